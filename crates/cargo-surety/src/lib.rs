@@ -1,0 +1,1 @@
+//! Finds panics in Rust functions, or proves that there are none.

@@ -1,0 +1,1 @@
+//! Symbolic execution with copy-on-write memory and state merging.

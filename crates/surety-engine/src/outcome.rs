@@ -1,0 +1,119 @@
+//! What an exploration found. These are data; the caller turns them into text.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+/// The result of exploring one harness. It is a proof when `failures` and `gaps` are empty and `returned` holds.
+#[derive(Clone, Debug, Default)]
+pub struct Exploration {
+    /// One for each distinct place that can fail.
+    pub failures: Vec<Failure>,
+    /// Why some inputs were not covered.
+    pub gaps: Vec<Gap>,
+    /// Whether some input is known to reach the end of the harness.
+    pub returned: bool,
+    /// Whether some input is known to reach the function under test.
+    pub started: bool,
+    pub bounded_by: BoundedBy,
+    pub assumptions: BTreeSet<Assumption>,
+    /// Places in the user's code that can panic, and whose guarding branch no explored path reached.
+    pub unapproached: Vec<Place>,
+    pub statistics: Statistics,
+}
+
+/// A panic, with an input that the engine has walked to it concretely, message included.
+#[derive(Clone, Debug)]
+pub struct Failure {
+    /// The innermost frame in the user's code. There is none for a panic of the harness itself.
+    pub place: Option<Place>,
+    /// What the input hooks return, in order.
+    pub tape: Vec<u128>,
+    /// Whether every integer input is within [`Integers::SMALL`](crate::Integers::SMALL) of zero.
+    pub small_integers: bool,
+    /// Whether the path rests on a value that a native run picks for itself, such as a hash order.
+    pub may_vary: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Place {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// A reason why some paths were not followed to their end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub kind: GapKind,
+    /// The innermost frame in the user's code.
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum GapKind {
+    /// A function with no body and no model. `through` is the library function that the user's code called.
+    UnknownFunction { name: String, through: Option<String> },
+    UnknownConstruct(String),
+    UndefinedBehaviour(String),
+    /// The program ends the process without a panic.
+    Exit(String),
+    /// A loop reached the cap on its iterations.
+    Unwind(u32),
+    /// A loop came back to a state that it had been in.
+    EndlessLoop,
+    /// Calls nested this deep.
+    Recursion(usize),
+    /// An allocation of this many bytes, or an access this far into one.
+    HugeAllocation(u64),
+    /// A length, address or callee takes too many values to try each.
+    TooManyValues,
+    /// The solver could not tell whether a failure is reachable.
+    HardQuery,
+    /// An input that should fail did not when walked concretely: an approximation invented it.
+    Unconfirmed,
+    /// A limit ended the search. `iterations` is given if `place` is a loop that was still running.
+    Stopped { limit: Limit, iterations: Option<u64> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Effort,
+    Time,
+    Memory,
+}
+
+/// Which of the [`Bounds`](crate::Bounds) narrowed the inputs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BoundedBy {
+    pub elements: bool,
+    pub string_bytes: bool,
+    pub depth: bool,
+}
+
+/// Something that a proof takes for granted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Assumption {
+    AllocationSucceeds,
+    FixedAddresses,
+    /// A mutable static or thread-local was read, with the value that it has on the first call.
+    FirstCall,
+    /// Hash tables iterate in one order, and `Hash` agrees with `Eq`.
+    HashOrder,
+    /// Writes to the standard streams succeed.
+    PrintingSucceeds,
+    /// The processor has no features beyond those that the code was compiled for.
+    BaselineProcessor,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Statistics {
+    pub instructions: u64,
+    pub states: u64,
+    pub merges: u64,
+    /// Questions that ranges alone did not answer.
+    pub solver_queries: u64,
+    pub sat_calls: u64,
+    pub solver_time: Duration,
+    pub terms: u64,
+    pub effort: u64,
+}

@@ -1,0 +1,63 @@
+//! What a caller asks of one exploration.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+/// The limits and choices of one exploration.
+#[derive(Clone)]
+pub struct Settings {
+    pub bounds: Bounds,
+    /// The most iterations of any one loop.
+    pub unwind: Option<u32>,
+    /// Takes the place of `unwind` once the harness has made a string.
+    pub str_unwind: Option<u32>,
+    pub integers: Integers,
+    /// Turning this off changes no verdict, which the tests check.
+    pub merging: bool,
+    /// The most work to do, in a unit of about one interpreted instruction. Unlike a deadline, it is repeatable.
+    pub effort: u64,
+    /// The most further work to do once a failure is known, in search of others.
+    pub effort_after_failure: u64,
+    pub deadline: Option<Instant>,
+    pub memory_bytes: usize,
+    /// Tells the user's source files from those of libraries and harnesses, by their name in the debug information.
+    pub is_user_file: Arc<dyn Fn(&str) -> bool + Send + Sync>,
+}
+
+/// The largest inputs that a harness may make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    pub elements: u32,
+    pub string_bytes: u32,
+    /// How deep a recursive type nests.
+    pub depth: u32,
+}
+
+/// The values that integer inputs take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Integers {
+    Full,
+    /// Those within [`Integers::SMALL`] of zero.
+    Small,
+}
+
+impl Integers {
+    pub const SMALL: u128 = 1000;
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Settings {
+            bounds: Bounds { elements: 4, string_bytes: 4, depth: 3 },
+            unwind: None,
+            str_unwind: None,
+            integers: Integers::Full,
+            merging: true,
+            effort: u64::MAX,
+            effort_after_failure: 20_000_000,
+            deadline: None,
+            memory_bytes: 4096 << 20,
+            is_user_file: Arc::new(|_| true),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! LLVM text to a compact, scalar, indexed IR.

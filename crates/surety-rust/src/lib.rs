@@ -1,0 +1,1 @@
+//! Finds Rust functions, writes their harnesses, drives rustc and replays witnesses.

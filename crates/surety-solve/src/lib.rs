@@ -1,0 +1,1 @@
+//! Path conditions and the solver layers that decide them.

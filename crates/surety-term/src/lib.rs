@@ -1,0 +1,1 @@
+//! Hash-consed bit-vector and float terms, with rewriting, ranges and evaluation.
