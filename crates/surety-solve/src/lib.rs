@@ -1,1 +1,31 @@
-//! Path conditions and the solver layers that decide them.
+//! Path conditions, and the solver layers that decide them.
+//!
+//! A question passes through the layers, cheapest first, until one answers:
+//!
+//! 1. Range facts that a [`Path`] has learnt from its conditions (`facts`).
+//! 2. The path's model, earlier answers, value sets and model repair, on the part of the path that matters (`search`).
+//! 3. Linear arithmetic over the integers, which can only refute (`arithmetic`).
+//! 4. Bit-blasting to CaDiCaL (`blast`).
+//!
+//! Every model is evaluated before it is believed, so only refutations rest on a layer being right.
+
+mod arithmetic;
+mod blast;
+mod diagram;
+mod facts;
+mod invert;
+mod list;
+mod map;
+mod merge;
+mod model;
+mod path;
+mod query;
+mod repair;
+mod search;
+mod solver;
+mod subjects;
+mod support;
+mod value_set;
+
+pub use path::Path;
+pub use solver::{Answer, Budget, Solver, Statistics};

@@ -1,0 +1,82 @@
+//! The slice of a path that one search has to satisfy.
+
+use std::hash::{Hash, Hasher};
+
+use surety_term::{Range, Term, Terms};
+
+use crate::facts::Facts;
+use crate::model::Evaluator;
+use crate::path::Path;
+use crate::support::Signature;
+
+pub(crate) struct Query<'a> {
+    /// Nearest to the seed first, and newest first among equals.
+    pub goals: Vec<Goal>,
+    /// Consequences of the path, which a layer may use as it likes.
+    pub facts: &'a Facts,
+    /// Covers the goals' variables. If the query is complete, the rest of the path has none of these.
+    pub variables: Signature,
+    /// False if goals were left out, so that only a refutation counts.
+    pub is_complete: bool,
+    /// How many subjects were looked at.
+    pub visits: u64,
+}
+
+/// A term that has to lie in a range.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Goal {
+    pub term: Term,
+    pub range: Range,
+}
+
+/// Goals that no input meets together, on any path.
+pub(crate) type Core = Vec<Goal>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    /// The evaluator's current model meets every goal.
+    Sat,
+    Unsat,
+    Unknown,
+}
+
+/// Passing over an unrelated subject is this many times cheaper than taking a goal.
+const VISITS_PER_GOAL: u64 = 32;
+
+impl<'a> Query<'a> {
+    /// The subjects that are connected to the seed through shared variables.
+    pub fn slice(terms: &Terms, path: &'a Path, seed: Signature, max_goals: u64) -> Self {
+        let mut query = Query { goals: Vec::new(), facts: &path.facts, variables: seed, is_complete: true, visits: 0 };
+        let Some(subjects) = path.subjects() else { return query };
+        let mut done = 0;
+        while done != query.variables {
+            let frontier = query.variables & !done;
+            for subject in subjects.iter().take_while(|subject| subject.reach & frontier != 0) {
+                query.visits += 1;
+                if query.goals.len() as u64 >= max_goals || query.visits / VISITS_PER_GOAL > max_goals {
+                    query.is_complete = false;
+                    return query;
+                }
+                if subject.signature & frontier != 0 && subject.signature & done == 0 {
+                    query.goals.push(Goal { term: subject.term, range: path.facts.stored(terms, subject.term) });
+                    query.variables |= subject.signature;
+                }
+            }
+            done |= frontier;
+        }
+        query
+    }
+
+    /// The first goal that the evaluator's current model fails.
+    pub fn first_unmet(&self, terms: &Terms, evaluator: &mut Evaluator) -> Option<&Goal> {
+        self.goals.iter().find(|goal| !goal.range.contains(evaluator.value(terms, goal.term)))
+    }
+}
+
+impl Hash for Goal {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let range = &self.range;
+        (self.term, range.min(), range.max(), range.signed_min(), range.signed_max()).hash(state);
+        (range.known_zeros(), range.known_ones()).hash(state);
+    }
+}

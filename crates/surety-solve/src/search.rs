@@ -1,0 +1,245 @@
+//! Takes a slice of a path through layers 2 to 4, and remembers the answers.
+
+use std::collections::VecDeque;
+use std::hash::BuildHasher;
+use std::time::Instant;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use surety_term::{Term, Terms};
+
+use crate::arithmetic::Arithmetic;
+use crate::blast::{Blaster, Cone, Verdict};
+use crate::facts::is_within;
+use crate::model::{Evaluator, Model};
+use crate::path::Path;
+use crate::query::{Core, Outcome, Query};
+use crate::repair::Repair;
+use crate::solver::Budget;
+use crate::support::Signature;
+use crate::value_set::ValueSets;
+
+pub(crate) struct Search {
+    pub layers: Layers,
+    deadline: Option<Instant>,
+    /// Why each condition was impossible on earlier paths.
+    cores: FxHashMap<Term, VecDeque<Core>>,
+    core_goals: usize,
+    /// The last model that was costly to find for each condition.
+    models: FxHashMap<Term, Model>,
+    recent_models: VecDeque<Model>,
+    /// The budget that was not enough, by the hash of the goals. A collision costs an answer, but makes none wrong.
+    failures: FxHashMap<u64, u64>,
+    value_sets: ValueSets,
+    repair: Repair,
+    arithmetic: Arithmetic,
+    blaster: Blaster,
+    effort: u64,
+}
+
+/// Which layers run. Tests switch some off, so that none can hide another's mistakes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Layers {
+    pub value_sets: bool,
+    pub repair: bool,
+    pub arithmetic: bool,
+    pub blasting: bool,
+}
+
+const CORES_PER_CONDITION: usize = 4;
+const MAX_CORE_LENGTH: usize = 48;
+const MAX_CORE_GOALS: usize = 1 << 17;
+const MAX_CACHE_ENTRIES: usize = 1 << 15;
+const RECENT_MODELS: usize = 3;
+/// The conflicts that SAT may use before arithmetic has its turn.
+const FIRST_ATTEMPT: u64 = 30;
+
+impl Search {
+    pub fn new(deadline: Option<Instant>) -> Self {
+        Self {
+            layers: Layers { value_sets: true, repair: true, arithmetic: true, blasting: true },
+            deadline,
+            cores: FxHashMap::default(),
+            core_goals: 0,
+            models: FxHashMap::default(),
+            recent_models: VecDeque::new(),
+            failures: FxHashMap::default(),
+            value_sets: ValueSets::default(),
+            repair: Repair::new(),
+            arithmetic: Arithmetic::new(deadline),
+            blaster: Blaster::new(deadline),
+            effort: 0,
+        }
+    }
+
+    /// Decides the part of the path around `seed`, starting from the evaluator's model, and gives that part's
+    /// variables. The answer is filed under `condition`.
+    pub fn decide(
+        &mut self,
+        terms: &mut Terms,
+        evaluator: &mut Evaluator,
+        path: &Path,
+        condition: Term,
+        seed: Signature,
+        budget: Budget,
+    ) -> (Outcome, Signature) {
+        if self.has_core(terms, path, condition) {
+            return (Outcome::Unsat, seed);
+        }
+        let query = Query::slice(terms, path, seed, budget.conflicts.saturating_mul(4).saturating_add(512));
+        self.effort += 30 + query.visits / 2 + 4 * query.goals.len() as u64;
+        let outcome = match self.decide_cheaply(terms, evaluator, &query, condition, budget) {
+            Outcome::Unknown => self.decide_thoroughly(terms, evaluator, &query, condition, budget),
+            outcome => outcome,
+        };
+        (outcome, query.variables)
+    }
+
+    pub fn sat_calls(&self) -> u64 {
+        self.blaster.calls
+    }
+
+    pub fn effort(&self) -> u64 {
+        self.effort + self.arithmetic.effort + self.blaster.effort
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        let caches = self.core_goals * 128 + self.models.len() * 512 + self.failures.capacity() * 16;
+        caches + self.value_sets.memory_bytes() + self.blaster.memory_bytes()
+    }
+
+    fn decide_cheaply(
+        &mut self,
+        terms: &Terms,
+        evaluator: &mut Evaluator,
+        query: &Query,
+        condition: Term,
+        budget: Budget,
+    ) -> Outcome {
+        if self.layers.value_sets && !self.value_sets.choose(terms, evaluator, query) {
+            return Outcome::Unsat;
+        }
+        if !query.is_complete {
+            return Outcome::Unknown;
+        }
+        if query.first_unmet(terms, evaluator).is_none() {
+            return Outcome::Sat;
+        }
+        if !self.layers.repair {
+            return Outcome::Unknown;
+        }
+        let start = evaluator.model().clone();
+        let step_limit = evaluator.steps.saturating_add(budget.conflicts.min(1 << 20) * 40 + 4000);
+        if self.repair.attempt(terms, evaluator, query, step_limit) {
+            return Outcome::Sat;
+        }
+        for model in self.models.get(&condition).into_iter().chain(&self.recent_models) {
+            evaluator.switch_to(&start);
+            if evaluator.steps < step_limit
+                && evaluator.adopt(terms, model, query.variables)
+                && query.first_unmet(terms, evaluator).is_none()
+            {
+                return Outcome::Sat;
+            }
+        }
+        for _ in 0..(8 + budget.conflicts / 64).min(2000) {
+            evaluator.switch_to(&start);
+            if self.repair.attempt(terms, evaluator, query, step_limit) {
+                self.keep_model(condition, evaluator.model());
+                return Outcome::Sat;
+            }
+        }
+        evaluator.switch_to(&start);
+        Outcome::Unknown
+    }
+
+    fn decide_thoroughly(
+        &mut self,
+        terms: &mut Terms,
+        evaluator: &mut Evaluator,
+        query: &Query,
+        condition: Term,
+        budget: Budget,
+    ) -> Outcome {
+        let key = FxBuildHasher.hash_one(&query.goals);
+        let has_failed = self.failures.get(&key).is_some_and(|&conflicts| conflicts >= budget.conflicts);
+        if has_failed || self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Outcome::Unknown;
+        }
+        match self.arithmetic_and_sat(terms, query, budget) {
+            Verdict::Unsat(core) => {
+                self.keep_core(condition, core);
+                return Outcome::Unsat;
+            }
+            Verdict::Sat(values) => {
+                for (variable, value) in values {
+                    if evaluator.variable(terms, variable) != value {
+                        evaluator.set(variable, value);
+                    }
+                }
+                if query.is_complete && query.first_unmet(terms, evaluator).is_none() {
+                    self.keep_model(condition, evaluator.model());
+                    return Outcome::Sat;
+                }
+            }
+            Verdict::Unknown => {}
+        }
+        if self.failures.len() >= MAX_CACHE_ENTRIES {
+            self.failures.clear();
+        }
+        self.failures.insert(key, budget.conflicts);
+        Outcome::Unknown
+    }
+
+    fn arithmetic_and_sat(&mut self, terms: &mut Terms, query: &Query, budget: Budget) -> Verdict {
+        let cone = if self.layers.blasting { self.blaster.cone(terms, query, budget) } else { None };
+        let mut conflicts = budget.conflicts;
+        if let Some(cone) = cone.as_ref().filter(|cone: &&Cone| !cone.has_wide_product) {
+            let first = conflicts.min(FIRST_ATTEMPT);
+            match self.blaster.solve(terms, query, cone, first) {
+                Verdict::Unknown => conflicts -= first,
+                verdict => return verdict,
+            }
+        }
+        if self.layers.arithmetic
+            && let Some(core) = self.arithmetic.refute(terms, query, budget)
+        {
+            return Verdict::Unsat(core);
+        }
+        match cone {
+            Some(cone) if conflicts > 0 => self.blaster.solve(terms, query, &cone, conflicts),
+            _ => Verdict::Unknown,
+        }
+    }
+
+    fn has_core(&mut self, terms: &Terms, path: &Path, condition: Term) -> bool {
+        self.cores.get(&condition).into_iter().flatten().any(|core| {
+            core.iter().all(|goal| {
+                self.effort += 5;
+                is_within(&path.facts.stored(terms, goal.term), &goal.range)
+            })
+        })
+    }
+
+    fn keep_core(&mut self, condition: Term, core: Core) {
+        if core.len() > MAX_CORE_LENGTH {
+            return;
+        }
+        if self.core_goals > MAX_CORE_GOALS {
+            self.cores.clear();
+            self.core_goals = 0;
+        }
+        self.core_goals += core.len();
+        let cores = self.cores.entry(condition).or_default();
+        cores.truncate(CORES_PER_CONDITION - 1);
+        cores.push_front(core);
+    }
+
+    fn keep_model(&mut self, condition: Term, model: &Model) {
+        if self.models.len() >= MAX_CACHE_ENTRIES {
+            self.models.clear();
+        }
+        self.models.insert(condition, model.clone());
+        self.recent_models.truncate(RECENT_MODELS - 1);
+        self.recent_models.push_front(model.clone());
+    }
+}
