@@ -1,1 +1,33 @@
 //! Symbolic execution with copy-on-write memory and state merging.
+//!
+//! The engine knows nothing of cargo, clang or output formats. It takes a [`Program`](surety_ir::Program) and the
+//! symbol of a harness, and gives failures, each with an input, and gaps, each with its reason.
+
+mod arithmetic;
+mod call;
+mod concrete;
+mod control;
+mod coverage;
+mod explore;
+mod findings;
+mod function;
+mod hunt;
+mod machine;
+mod memory;
+mod merge;
+mod models;
+mod outcome;
+mod schedule;
+mod settings;
+mod shrink;
+mod source;
+mod state;
+mod step;
+mod tape;
+mod value;
+
+pub use explore::explore;
+pub use hunt::hunt;
+pub use models::keeps_call;
+pub use outcome::{Assumption, BoundedBy, Exploration, Failure, Gap, GapKind, Limit, Place, Statistics};
+pub use settings::{Bounds, Integers, Settings};

@@ -18,6 +18,9 @@ pub struct Exploration {
     pub assumptions: BTreeSet<Assumption>,
     /// Places in the user's code that can panic, and whose guarding branch no explored path reached.
     pub unapproached: Vec<Place>,
+    /// For a bounded proof, the constants of the comparisons in the user's code that always went one way, in order.
+    /// Any of them may be a length that the bounds fell short of.
+    pub guards: Vec<u64>,
     pub statistics: Statistics,
 }
 
@@ -52,7 +55,10 @@ pub struct Gap {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum GapKind {
     /// A function with no body and no model. `through` is the library function that the user's code called.
-    UnknownFunction { name: String, through: Option<String> },
+    UnknownFunction {
+        name: String,
+        through: Option<String>,
+    },
     UnknownConstruct(String),
     UndefinedBehaviour(String),
     /// The program ends the process without a panic.
@@ -72,7 +78,10 @@ pub enum GapKind {
     /// An input that should fail did not when walked concretely: an approximation invented it.
     Unconfirmed,
     /// A limit ended the search. `iterations` is given if `place` is a loop that was still running.
-    Stopped { limit: Limit, iterations: Option<u64> },
+    Stopped {
+        limit: Limit,
+        iterations: Option<u64>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use surety_term::{Range, concrete};
+
 /// The limits and choices of one exploration.
 #[derive(Clone)]
 pub struct Settings {
@@ -43,6 +45,15 @@ pub enum Integers {
 
 impl Integers {
     pub const SMALL: u128 = 1000;
+
+    pub(crate) fn small_range(bits: u8, signed: bool) -> Range {
+        let mask = concrete::mask(bits);
+        match signed {
+            true if mask >> 1 > Self::SMALL => Range::signed(bits, -(Self::SMALL as i128), Self::SMALL as i128),
+            false if mask > Self::SMALL => Range::unsigned(bits, 0, Self::SMALL),
+            _ => Range::full(bits),
+        }
+    }
 }
 
 impl Default for Settings {

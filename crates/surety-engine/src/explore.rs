@@ -1,0 +1,140 @@
+//! The search: run states until none is left or a limit is reached.
+
+use surety_ir::{Program, Symbol};
+use typed_arena::Arena;
+
+use crate::coverage::Coverage;
+use crate::findings::Findings;
+use crate::machine::{Machine, Stop};
+use crate::memory::cell::Cell;
+use crate::outcome::{Assumption, BoundedBy, Exploration, Gap, GapKind, Limit, Statistics};
+use crate::schedule::Schedule;
+use crate::settings::Settings;
+use crate::state::State;
+use crate::tape::Tape;
+
+/// How often the clock and memory are looked at.
+const EFFORT_BETWEEN_CHECKS: u64 = 1 << 19;
+/// While states remain, an unsettled ending gets a look of one conflict for this much effort spent so far.
+const EFFORT_PER_CONFLICT: u64 = 20_000;
+
+/// Explores every path of the harness `entry`, within the settings.
+pub fn explore(program: &Program, entry: Symbol, settings: &Settings) -> Exploration {
+    with_machine(program, entry, settings, |machine, findings| {
+        let mut schedule = Schedule::default();
+        schedule.add(State::new(findings.entry, Tape::default()));
+        if let Err(limit) = (Search { machine, findings, schedule: &mut schedule, next_check: 0 }).run() {
+            let longest = |state: &&State| state.loops.iter().map(|turns| turns.count).max();
+            let state = schedule.states().take(4096).max_by_key(longest);
+            let kind = GapKind::Stopped { limit, iterations: None };
+            match state {
+                Some(state) => findings.add_gap(machine, state, kind),
+                None => {
+                    findings.give_up(machine);
+                    findings.gaps.push(Gap { kind, place: None });
+                }
+            }
+        }
+    })
+}
+
+/// Sets up a machine for `work`, and gathers what it found.
+pub(crate) fn with_machine(
+    program: &Program,
+    entry: Symbol,
+    settings: &Settings,
+    work: impl for<'p> FnOnce(&mut Machine<'p>, &mut Findings<'p>),
+) -> Exploration {
+    let functions = Arena::new();
+    let mut machine = Machine::new(program, settings, &functions);
+    let mut findings = match machine.function(entry) {
+        Ok(function) => Findings::new(function),
+        Err(kind) => return Exploration { gaps: vec![Gap { kind, place: None }], ..Exploration::default() },
+    };
+    work(&mut machine, &mut findings);
+    machine.assumptions.insert(Assumption::FixedAddresses);
+    let solver = machine.solver.statistics();
+    let is_bounded_proof = findings.returned
+        && findings.failures.is_empty()
+        && findings.gaps.is_empty()
+        && machine.bounded_by != BoundedBy::default();
+    let coverage = if is_bounded_proof { machine.coverage() } else { Coverage::default() };
+    Exploration {
+        started: machine.started || findings.returned || !findings.failures.is_empty(),
+        unapproached: coverage.unapproached,
+        guards: coverage.guards,
+        failures: findings.failures,
+        gaps: findings.gaps,
+        returned: findings.returned,
+        bounded_by: machine.bounded_by,
+        statistics: Statistics {
+            solver_queries: solver.queries,
+            sat_calls: solver.sat_calls,
+            solver_time: solver.time,
+            terms: machine.terms.len() as u64,
+            effort: machine.effort(),
+            ..machine.statistics
+        },
+        assumptions: machine.assumptions,
+    }
+}
+
+struct Search<'s, 'p> {
+    machine: &'s mut Machine<'p>,
+    findings: &'s mut Findings<'p>,
+    schedule: &'s mut Schedule<'p>,
+    next_check: u64,
+}
+
+impl Search<'_, '_> {
+    fn run(&mut self) -> Result<(), Limit> {
+        while let Some((mut state, pause)) = self.schedule.next(self.machine) {
+            self.machine.yield_at = self.next_check;
+            match self.machine.run(&mut state, pause) {
+                Stop::Paused => self.schedule.add(state),
+                Stop::Parked => self.schedule.park(state),
+                Stop::Ended(ending) => self.machine.ended.push((state, *ending)),
+            }
+            self.machine.spawned.drain(..).for_each(|state| self.schedule.add(state));
+            self.machine.other_shapes.drain(..).for_each(|state| self.schedule.add_shape(state));
+            for (state, ending) in std::mem::take(&mut self.machine.ended) {
+                self.findings.add(self.machine, state, ending);
+            }
+            if self.machine.effort() >= self.next_check && self.schedule.states().next().is_some() {
+                self.check_limits()?;
+                self.findings.settle_one(self.machine, self.machine.effort() / EFFORT_PER_CONFLICT);
+            }
+        }
+        while !self.findings.unsettled.is_empty() {
+            self.check_limits()?;
+            let most_conflicts = (self.last_effort() - self.machine.effort()) / 1000;
+            if !self.findings.settle_one(self.machine, most_conflicts) {
+                return Err(Limit::Effort);
+            }
+        }
+        Ok(())
+    }
+
+    fn check_limits(&mut self) -> Result<(), Limit> {
+        let machine = &*self.machine;
+        if machine.effort() >= self.last_effort() {
+            return Err(Limit::Effort);
+        }
+        if machine.is_past_deadline() {
+            return Err(Limit::Time);
+        }
+        let states = self.schedule.states().chain(self.findings.unsettled.iter().map(|entry| &entry.0));
+        let (count, held) = states.fold((0, 0), |(count, held), state| (count + 1, held + state.memory_bytes()));
+        let memory = held + machine.terms.memory_bytes() + machine.solver.memory_bytes();
+        if memory > machine.settings.memory_bytes || machine.terms.len() > Cell::MOST_TERMS / 2 {
+            return Err(Limit::Memory);
+        }
+        // Measuring many states takes time of its own, so it is done less often.
+        self.next_check = self.last_effort().min(machine.effort() + EFFORT_BETWEEN_CHECKS.max(200 * count));
+        Ok(())
+    }
+
+    fn last_effort(&self) -> u64 {
+        self.findings.last_effort(self.machine.settings)
+    }
+}

@@ -1,0 +1,78 @@
+//! What a symbol means when it is called, worked out on the first call.
+
+use std::cell::Cell;
+
+use surety_ir::{Body, Constant, Definition, Symbol};
+
+use crate::machine::Machine;
+use crate::memory::address::ObjectId;
+use crate::models::Model;
+use crate::outcome::GapKind;
+use crate::value::Value;
+
+pub(crate) struct Function<'p> {
+    pub symbol: Symbol,
+    pub body: &'p Body,
+    /// The body's constants.
+    pub immediates: Vec<Immediate>,
+    /// For each edge, whether some state has taken it.
+    pub taken: Vec<Cell<bool>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Immediate {
+    Value(Value),
+    /// The address that a slot would have in the outermost frame.
+    Slot(u64),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'p> {
+    pub model: Option<Model>,
+    /// Absent until the body is needed, which for most models is never.
+    pub function: Option<&'p Function<'p>>,
+}
+
+impl<'p> Machine<'p> {
+    #[inline]
+    pub(crate) fn target(&mut self, symbol: Symbol) -> Target<'p> {
+        let unread = || Target { model: Model::named(&self.program.demangled(symbol)), function: None };
+        *self.targets.entry(symbol).or_insert_with(unread)
+    }
+
+    pub(crate) fn function(&mut self, symbol: Symbol) -> Result<&'p Function<'p>, GapKind> {
+        let target = self.target(symbol);
+        if let Some(function) = target.function {
+            return Ok(function);
+        }
+        let name = || self.program.demangled(symbol);
+        let body = match self.program.definition(symbol) {
+            Definition::Function(body) => body,
+            Definition::Missing => return Err(GapKind::UnknownFunction { name: name(), through: None }),
+            Definition::Unreadable(why) => {
+                return Err(GapKind::UnknownConstruct(format!("{why}, in `{}`", name())));
+            }
+            Definition::Global(_) => {
+                return Err(GapKind::UndefinedBehaviour("a call to something that is no function".into()));
+            }
+        };
+        let immediates = body.constants.iter().map(|&constant| self.immediate(constant)).collect();
+        let taken = vec![Cell::new(false); body.edges.len()];
+        let function = &*self.functions.alloc(Function { symbol, body, immediates, taken });
+        self.targets.insert(symbol, Target { function: Some(function), ..target });
+        Ok(function)
+    }
+
+    fn immediate(&mut self, constant: Constant) -> Immediate {
+        match constant {
+            Constant::Integer { bits, value } => Immediate::Value(Value::of_constant(&mut self.terms, bits, value)),
+            Constant::Address { symbol, offset } => {
+                Immediate::Value(Value::Known(ObjectId::Global(symbol).address().wrapping_add_signed(offset)))
+            }
+            Constant::Slot { slot, offset } => {
+                Immediate::Slot(ObjectId::Stack(slot as usize).address().wrapping_add_signed(offset.into()))
+            }
+            Constant::Undefined => Immediate::Value(Value::Undefined),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! The bytes of one object.
+
+use smallvec::SmallVec;
+use surety_term::{Term, Terms};
+
+use super::cell::Cell;
+use crate::value::Value;
+
+/// A prefix of cells, one cell repeated beyond it, and on top of both a log of writes to unknown places.
+/// An object of huge or symbolic size therefore costs only what is written to it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Contents {
+    pub cells: Vec<Cell>,
+    pub fill: Cell,
+    /// Oldest first. Once it has an entry, every write goes here.
+    pub log: Vec<Write>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Write {
+    pub guard: Term,
+    pub offset: Term,
+    /// A whole number of bytes wide.
+    pub value: Term,
+}
+
+pub(crate) static UNINITIALISED: Contents = Contents::filled(Cell::UNINITIALISED);
+
+/// Writes beyond this offset go to the log.
+pub(crate) const LONGEST_PREFIX: u64 = 1 << 25;
+
+impl Contents {
+    pub const fn filled(fill: Cell) -> Contents {
+        Contents { cells: Vec::new(), fill, log: Vec::new() }
+    }
+
+    #[inline]
+    pub fn cell(&self, offset: usize) -> Cell {
+        self.cells.get(offset).copied().unwrap_or(self.fill)
+    }
+
+    pub fn cells_at(&self, offset: usize, count: usize) -> SmallVec<[Cell; 64]> {
+        let stored = self.cells.get(offset..).unwrap_or_default();
+        let mut cells = SmallVec::from_slice(&stored[..count.min(stored.len())]);
+        cells.resize(count, self.fill);
+        cells
+    }
+
+    #[inline]
+    pub fn cells_mut(&mut self, offset: usize, count: usize) -> &mut [Cell] {
+        if self.cells.len() < offset + count {
+            self.cells.resize(offset + count, self.fill);
+        }
+        &mut self.cells[offset..offset + count]
+    }
+
+    /// Reads up to 16 bytes from beneath the log.
+    #[inline]
+    pub fn read(&self, terms: &mut Terms, offset: usize, bytes: usize) -> Value {
+        if let Some(cells) = self.cells.get(offset..offset + bytes) {
+            let known = match bytes {
+                8 => Cell::known(&cells[..8]),
+                1..8 => Cell::known(cells),
+                _ => None,
+            };
+            return known.map_or_else(|| assemble(terms, cells), Value::Known);
+        }
+        assemble(terms, &self.cells_at(offset, bytes))
+    }
+
+    /// Writes beneath the log. A term must be `bytes` wide.
+    #[inline]
+    pub fn write(&mut self, terms: &Terms, offset: usize, bytes: usize, value: Value) {
+        let cells = self.cells_mut(offset, bytes).iter_mut().enumerate();
+        match value {
+            Value::Undefined => cells.for_each(|(_, cell)| *cell = Cell::UNINITIALISED),
+            Value::Term(term) if terms.as_constant(term).is_none() => {
+                cells.for_each(|(index, cell)| *cell = Cell::of_term(term, index));
+            }
+            _ => {
+                let known = value.constant(terms).unwrap_or_default().to_le_bytes();
+                cells.zip(known).for_each(|((index, cell), byte)| *cell = Cell::of_scalar(byte, index, bytes));
+            }
+        }
+    }
+
+    /// Reads from beneath the log at an offset that is known to be one of the sorted `candidates`.
+    pub fn read_among(&self, terms: &mut Terms, offset: Term, candidates: &[u64], bytes: usize) -> Value {
+        let (Some(&first), Some(&last)) = (candidates.first(), candidates.last()) else { return Value::Undefined };
+        if first == last {
+            return self.read(terms, first as usize, bytes);
+        }
+        // A tree on the offset's bits is shallow, and its equal branches collapse.
+        let bit = (first ^ last).ilog2();
+        let (clear, set) = candidates.split_at(candidates.partition_point(|candidate| candidate >> bit & 1 == 0));
+        let (clear, set) = (self.read_among(terms, offset, clear, bytes), self.read_among(terms, offset, set, bytes));
+        let is_set = terms.extract(offset, bit as u8, 1);
+        Value::select(terms, 8 * bytes as u8, is_set, set, clear)
+    }
+
+    /// What a read at `offset` gives after the logged writes, given what lies `beneath` them.
+    pub fn apply_log(&self, terms: &mut Terms, offset: Term, bytes: usize, beneath: Value) -> Value {
+        let bits = 8 * bytes as u8;
+        let is_aligned = |terms: &Terms, offset| {
+            bytes.is_power_of_two() && terms.range(offset).known_zeros().trailing_ones() >= bytes.ilog2()
+        };
+        self.log.iter().fold(beneath, |value, write| {
+            if terms.bits(write.value) == bits && is_aligned(terms, offset) && is_aligned(terms, write.offset) {
+                let is_here = terms.eq(offset, write.offset);
+                let hits = terms.and(write.guard, is_here);
+                let written = Value::of_term(terms, write.value);
+                return Value::select(terms, bits, hits, written, value);
+            }
+            let before = value.term(terms, bits);
+            let after = (0..bytes as u8).map(|index| write.byte_over(terms, offset, before, index)).collect::<Vec<_>>();
+            let after = after.into_iter().reduce(|low, high| terms.concat(high, low)).unwrap_or(before);
+            Value::of_term(terms, after)
+        })
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        size_of::<Contents>() + size_of_val(&*self.cells) + size_of_val(&*self.log)
+    }
+}
+
+impl Write {
+    /// Byte `index` of a read at `offset`, which was `before` until this write.
+    fn byte_over(&self, terms: &mut Terms, offset: Term, before: Term, index: u8) -> Term {
+        let distance = terms.sub(offset, self.offset);
+        let mut byte = terms.extract(before, 8 * index, 8);
+        for written in 0..terms.bits(self.value) / 8 {
+            let wanted = terms.constant(64, u64::from(written).wrapping_sub(index.into()).into());
+            let is_here = terms.eq(distance, wanted);
+            let hits = terms.and(self.guard, is_here);
+            let new = terms.extract(self.value, 8 * written, 8);
+            byte = terms.select(hits, new, byte);
+        }
+        byte
+    }
+}
+
+/// The value that the cells spell. Uninitialised bytes among others are padding, and read as zero.
+fn assemble(terms: &mut Terms, cells: &[Cell]) -> Value {
+    if cells.iter().all(|&cell| cell == Cell::UNINITIALISED) {
+        return Value::Undefined;
+    }
+    let mut whole = None;
+    for run in cells.chunk_by(|a, b| if a.term().is_some() { b.continues(*a) } else { b.term().is_none() }) {
+        let bits = 8 * run.len() as u8;
+        let piece = match run[0].term() {
+            Some((term, 0)) if terms.bits(term) == bits => term,
+            Some((term, index)) => terms.extract(term, 8 * index as u8, bits),
+            None => {
+                let known = run.iter().rev().fold(0, |high, cell| high << 8 | u128::from(cell.byte().unwrap_or(0)));
+                terms.constant(bits, known)
+            }
+        };
+        whole = Some(whole.map_or(piece, |low| terms.concat(piece, low)));
+    }
+    whole.map_or(Value::Undefined, |term| Value::of_term(terms, term))
+}

@@ -1,0 +1,64 @@
+//! Rust's global allocator.
+
+use crate::machine::{Machine, Step, Stop};
+use crate::memory::address::{LARGEST_OBJECT, MOST_OBJECTS, ObjectId, offset_of};
+use crate::memory::cell::Cell;
+use crate::memory::{Life, Object};
+use crate::outcome::{Assumption, GapKind, Limit};
+use crate::state::{Phase, State};
+use crate::value::Value;
+
+impl<'p> Machine<'p> {
+    pub(super) fn allocate(&mut self, state: &mut State<'p>, size: Value, fill: Cell) -> Step<Value> {
+        let mut object = Object::uninitialised(self.checked_size(state, size)?);
+        object.reset(fill);
+        let index = state.memory.allocate(object);
+        if index >= MOST_OBJECTS {
+            return Err(Stop::gap(GapKind::Stopped { limit: Limit::Memory, iterations: None }));
+        }
+        Ok(Value::Known(ObjectId::Heap(index).address()))
+    }
+
+    /// Always in place, which an allocator may do, and which lets states that grew at different times merge.
+    pub(super) fn reallocate(&mut self, state: &mut State<'p>, address: Value, size: Value) -> Step<Value> {
+        let index = self.heap_object(state, address)?;
+        state.memory.heap[index].size = self.checked_size(state, size)?;
+        Ok(Value::Known(ObjectId::Heap(index).address()))
+    }
+
+    pub(super) fn free(&mut self, state: &mut State<'p>, address: Value) -> Step<Value> {
+        let index = self.heap_object(state, address)?;
+        state.memory.free(index);
+        Ok(Value::Undefined)
+    }
+
+    fn heap_object(&mut self, state: &mut State<'p>, address: Value) -> Step<usize> {
+        let address = self.pin(state, address)?;
+        let id = ObjectId::of(address);
+        match (id, state.memory.get(id)) {
+            (ObjectId::Heap(index), Some(object)) if offset_of(address) == 0 && object.life != Life::Freed => Ok(index),
+            _ => Err(Stop::undefined_behaviour("a release of memory that is not allocated")),
+        }
+    }
+
+    /// An allocation that is sure to exceed the memory limit is not assumed to succeed.
+    fn checked_size(&mut self, state: &mut State<'p>, size: Value) -> Step<Value> {
+        if state.phase == Phase::Running {
+            self.assumptions.insert(Assumption::AllocationSucceeds);
+        }
+        let size = self.narrowed(state, size);
+        let least = match size {
+            Value::Known(known) => known,
+            Value::Term(term) => {
+                let fits = self.is_within(term, 0, LARGEST_OBJECT.into());
+                self.require(state, fits, || GapKind::HugeAllocation(LARGEST_OBJECT + 1))?;
+                self.solver.range(&self.terms, &state.path, term).min() as u64
+            }
+            Value::Undefined => return Err(Stop::undefined_behaviour("an allocation of an uninitialised size")),
+        };
+        if least > LARGEST_OBJECT.min(self.settings.memory_bytes as u64) {
+            return Err(Stop::gap(GapKind::HugeAllocation(least)));
+        }
+        Ok(size)
+    }
+}

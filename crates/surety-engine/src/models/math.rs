@@ -1,0 +1,135 @@
+//! The functions of the C maths library. Known arguments go to this machine's own. For symbolic ones the result is
+//! any value, the same for the same arguments, within the few bounds that every implementation keeps.
+
+use surety_ir::{Call, FloatOp, Symbol};
+use surety_term::{self as term, Term};
+
+use crate::machine::{Machine, Step};
+use crate::state::State;
+use crate::value::Value;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum MathFunction {
+    /// An index into `LIBRARY`.
+    Library(usize),
+    IntegerPower,
+}
+
+struct Entry {
+    name: &'static str,
+    single: fn(f32, f32) -> f32,
+    double: fn(f64, f64) -> f64,
+    /// What a result that is not NaN lies within.
+    bounds: (f64, f64),
+}
+
+macro_rules! entry {
+    ($name:literal, |$x:ident, $y:pat_param| $result:expr, $bounds:expr) => {
+        Entry { name: $name, single: |$x, $y| $result, double: |$x, $y| $result, bounds: $bounds }
+    };
+}
+
+const ANY: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
+const POSITIVE: (f64, f64) = (0.0, f64::INFINITY);
+const UNIT: (f64, f64) = (-1.0, 1.0);
+const ANGLE: (f64, f64) = (-3.25, 3.25);
+
+static LIBRARY: &[Entry] = &[
+    entry!("sin", |x, _| x.sin(), UNIT),
+    entry!("cos", |x, _| x.cos(), UNIT),
+    entry!("tan", |x, _| x.tan(), ANY),
+    entry!("asin", |x, _| x.asin(), ANGLE),
+    entry!("acos", |x, _| x.acos(), ANGLE),
+    entry!("atan", |x, _| x.atan(), ANGLE),
+    entry!("atan2", |y, x| y.atan2(x), ANGLE),
+    entry!("sinh", |x, _| x.sinh(), ANY),
+    entry!("cosh", |x, _| x.cosh(), POSITIVE),
+    entry!("tanh", |x, _| x.tanh(), UNIT),
+    entry!("exp", |x, _| x.exp(), POSITIVE),
+    entry!("exp2", |x, _| x.exp2(), POSITIVE),
+    entry!("expm1", |x, _| x.exp_m1(), ANY),
+    entry!("log", |x, _| x.ln(), ANY),
+    entry!("log2", |x, _| x.log2(), ANY),
+    entry!("log10", |x, _| x.log10(), ANY),
+    entry!("log1p", |x, _| x.ln_1p(), ANY),
+    entry!("pow", |x, y| x.powf(y), ANY),
+    entry!("cbrt", |x, _| x.cbrt(), ANY),
+    entry!("hypot", |x, y| x.hypot(y), POSITIVE),
+];
+
+impl MathFunction {
+    pub fn named(name: &str) -> Option<MathFunction> {
+        let base = match name.strip_prefix("llvm.") {
+            Some(intrinsic) => intrinsic.split_once(".f32").or_else(|| intrinsic.split_once(".f64"))?.0,
+            None => name.strip_suffix('f').unwrap_or(name),
+        };
+        if base == "powi" && name != base {
+            return Some(MathFunction::IntegerPower);
+        }
+        LIBRARY.iter().position(|entry| entry.name == base).map(MathFunction::Library)
+    }
+}
+
+impl<'p> Machine<'p> {
+    pub(super) fn math(
+        &mut self,
+        state: &mut State<'p>,
+        function: MathFunction,
+        symbol: Symbol,
+        call: &Call,
+        arguments: &[Value],
+    ) -> Step<Value> {
+        let (Some(&bits @ (32 | 64)), &[first, ..], &[.., last]) = (call.argument_bits.first(), arguments, arguments)
+        else {
+            return Err(self.mismatch(symbol));
+        };
+        let bounds = match (function, first, last) {
+            (MathFunction::IntegerPower, _, Value::Known(exponent)) => {
+                return Ok(self.integer_power(bits, first, exponent as i32));
+            }
+            (MathFunction::IntegerPower, ..) => ANY,
+            (MathFunction::Library(index), Value::Known(x), Value::Known(y)) => {
+                let entry = &LIBRARY[index];
+                return Ok(Value::Known(match bits {
+                    32 => (entry.single)(f32::from_bits(x as u32), f32::from_bits(y as u32)).to_bits().into(),
+                    _ => (entry.double)(f64::from_bits(x), f64::from_bits(y)).to_bits(),
+                }));
+            }
+            (MathFunction::Library(index), ..) => LIBRARY[index].bounds,
+        };
+        let key = (symbol, [first, last]);
+        let result = match self.opaque_results.get(&key) {
+            Some(&result) => result,
+            None => self.havoc(state, bits).term(&mut self.terms, bits),
+        };
+        self.opaque_results.insert(key, result);
+        let [low, high] = [bounds.0, bounds.1].map(|bound| float_value(bits, bound).term(&mut self.terms, bits));
+        let (is_below, is_above) = (self.is_less(result, low), self.is_less(high, result));
+        let is_outside = self.terms.or(is_below, is_above);
+        let is_inside = self.terms.not(is_outside);
+        self.assume(state, is_inside)?;
+        Ok(Value::of_term(&self.terms, result))
+    }
+
+    /// By repeated squaring from the lowest bit, which is how the compiler's runtime rounds it.
+    fn integer_power(&mut self, bits: u8, base: Value, exponent: i32) -> Value {
+        let one = float_value(bits, 1.0);
+        let (mut product, mut square, mut remaining) = (one, base, exponent.unsigned_abs());
+        while remaining != 0 {
+            if remaining & 1 == 1 {
+                product = self.float(FloatOp::Mul, bits, [product, square, product]);
+            }
+            remaining >>= 1;
+            square = self.float(FloatOp::Mul, bits, [square; 3]);
+        }
+        if exponent < 0 { self.float(FloatOp::Div, bits, [one, product, one]) } else { product }
+    }
+
+    fn is_less(&mut self, a: Term, b: Term) -> Term {
+        self.terms.float(term::FloatOp::Lt, [a, b, a])
+    }
+}
+
+fn float_value(bits: u8, value: f64) -> Value {
+    Value::Known(if bits == 32 { (value as f32).to_bits().into() } else { value.to_bits() })
+}
