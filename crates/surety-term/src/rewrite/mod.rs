@@ -7,7 +7,20 @@
 //! - One construction may set off only so many rules. After that, nodes are stored as they are, so a reader of terms
 //!   must accept every kind of node even where a rule usually removes it.
 
-use crate::{Node, Term, Terms};
+mod bits;
+mod compare;
+mod divide;
+mod interval;
+mod linear;
+mod logic;
+mod overflow;
+mod packing;
+mod relation;
+mod select;
+mod shapes;
+mod sum;
+
+use crate::{BinaryOp, Node, Term, Terms, UnaryOp};
 
 /// How deeply rules may set each other off.
 const MAX_DEPTH: u32 = 48;
@@ -65,13 +78,37 @@ impl Terms {
         }
     }
 
-    fn rewrite(&mut self, node: Node, _bits: u8) -> Option<Term> {
-        use crate::{BinaryOp::*, TestOp};
+    fn rewrite(&mut self, node: Node, bits: u8) -> Option<Term> {
+        if let Some(term) = self.push_to_leaves(node, bits) {
+            return Some(term);
+        }
         match node {
-            Node::Binary(Add | Sub | Or | Xor | Shl | LShr | AShr, a, b) if self.as_constant(b) == Some(0) => Some(a),
-            Node::Binary(And | Or, a, b) if a == b => Some(a),
-            Node::Test(TestOp::Eq, a, b) if a == b => Some(Term::TRUE),
+            Node::Unary(UnaryOp::Not, a) => self.rewrite_not(a),
+            Node::Binary(op, a, b) => self.rewrite_binary(op, a, b),
+            Node::Test(op, a, b) => self.rewrite_test(op, a, b),
+            Node::Select(condition, a, b) => self.rewrite_select(condition, a, b),
+            Node::Extract { value, low } => self.rewrite_extract(value, low, bits),
+            Node::Concat(high, low) => self.rewrite_concat(high, low),
+            Node::ZeroExtend(a) => self.rewrite_zero_extend(a, bits),
+            Node::SignExtend(a) => self.rewrite_sign_extend(a, bits),
             _ => None,
+        }
+    }
+
+    fn rewrite_binary(&mut self, op: BinaryOp, a: Term, b: Term) -> Option<Term> {
+        match op {
+            // On one bit, sums are exclusive or and products are and.
+            BinaryOp::Add | BinaryOp::Sub if self.bits(a) == 1 => Some(self.binary(BinaryOp::Xor, a, b)),
+            BinaryOp::Mul if self.bits(a) == 1 => Some(self.and(a, b)),
+            BinaryOp::Add => self.rewrite_add(a, b),
+            BinaryOp::Sub => self.rewrite_sub(a, b),
+            BinaryOp::Mul => self.rewrite_mul(a, b),
+            BinaryOp::UDiv => self.rewrite_quotient(a, b),
+            BinaryOp::URem => self.rewrite_remainder(a, b),
+            BinaryOp::SDiv | BinaryOp::SRem => self.rewrite_signed_division(op, a, b),
+            BinaryOp::And | BinaryOp::Or => self.rewrite_mask(op, a, b).or_else(|| self.rewrite_junction(op, a, b)),
+            BinaryOp::Xor => self.rewrite_xor(a, b),
+            BinaryOp::Shl | BinaryOp::LShr | BinaryOp::AShr => self.rewrite_shift(op, a, b),
         }
     }
 }

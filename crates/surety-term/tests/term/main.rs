@@ -1,0 +1,11 @@
+//! Tests of the crate through its public interface.
+
+mod concrete;
+mod floats;
+mod idioms;
+mod ranges;
+mod rewrites;
+mod sampling;
+mod scale;
+mod shapes;
+mod world;
