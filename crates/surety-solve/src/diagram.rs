@@ -15,7 +15,7 @@ pub(crate) struct Diagrams {
 }
 
 /// Twice the position of a decision counted from one, plus one if it is negated.
-type Diagram = u32;
+pub(crate) type Diagram = u32;
 
 /// Newer atoms are tested first, so that adding a condition to a path adds one decision.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,40 +27,70 @@ struct Decision {
 }
 
 const FALSE: Diagram = 0;
-const TRUE: Diagram = 1;
-/// Bounds both the work and the depth of recursion for one condition.
+pub(crate) const TRUE: Diagram = 1;
+/// Bounds both the work and the depth of recursion for one operation.
 const FUEL: u32 = 600;
-const MAX_ENTRIES: usize = 1 << 18;
+const MAX_CACHED_CONJUNCTIONS: usize = 1 << 18;
+const MAX_DECISIONS: usize = 1 << 22;
+const MAX_LITERALS: usize = 8;
 
 impl Diagrams {
-    /// An equivalent condition: a constant or a conjunction of literals if there is one, else the condition itself.
-    pub fn simplify(&mut self, terms: &mut Terms, condition: Term) -> Term {
-        if self.conjunctions.len() + self.of_term.len() > MAX_ENTRIES {
-            *self = Self { steps: self.steps, ..Self::default() };
-        }
-        self.fuel = FUEL;
-        let mut diagram = self.build(terms, condition);
-        self.steps += u64::from(FUEL - self.fuel);
+    pub fn of_condition(&mut self, terms: &Terms, condition: Term) -> Diagram {
+        self.with_fuel(|diagrams| diagrams.build(terms, condition))
+    }
+
+    /// `None` if that is too much work.
+    pub fn both(&mut self, a: Diagram, b: Diagram) -> Option<Diagram> {
+        self.with_fuel(|diagrams| diagrams.and(a, b))
+    }
+
+    /// `None` if that is too much work.
+    pub fn either(&mut self, a: Diagram, b: Diagram) -> Option<Diagram> {
+        Some(self.both(a ^ 1, b ^ 1)? ^ 1)
+    }
+
+    /// The diagram as a term, if it is a constant or a short conjunction of literals.
+    pub fn as_conjunction(&self, terms: &mut Terms, mut diagram: Diagram) -> Option<Term> {
         let mut literals = Vec::new();
         while let Some(atom) = self.top(diagram) {
-            let (literal, rest) = match self.cofactors(diagram, atom) {
-                (FALSE, rest) => (atom, rest),
-                (rest, FALSE) => (terms.not(atom), rest),
-                _ => return condition,
+            let (truth, rest) = match self.cofactors(diagram, atom) {
+                (FALSE, rest) => (true, rest),
+                (rest, FALSE) => (false, rest),
+                _ => return None,
             };
-            literals.push(literal);
+            if literals.len() == MAX_LITERALS {
+                return None;
+            }
+            literals.push((atom, truth));
             diagram = rest;
         }
-        literals.into_iter().rev().fold(terms.boolean(diagram == TRUE), |all, literal| terms.and(all, literal))
+        Some(literals.into_iter().rev().fold(terms.boolean(diagram == TRUE), |all, (atom, truth)| {
+            let literal = if truth { atom } else { terms.not(atom) };
+            terms.and(all, literal)
+        }))
     }
 
     pub fn memory_bytes(&self) -> usize {
         self.decisions.capacity() * 32 + (self.conjunctions.capacity() + self.of_term.capacity()) * 12
     }
 
+    fn with_fuel<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        if self.conjunctions.len() > MAX_CACHED_CONJUNCTIONS {
+            self.conjunctions.clear();
+        }
+        let allowed = if self.decisions.len() < MAX_DECISIONS { FUEL } else { 0 };
+        self.fuel = allowed;
+        let result = work(self);
+        self.steps += u64::from(allowed - self.fuel);
+        result
+    }
+
     fn build(&mut self, terms: &Terms, term: Term) -> Diagram {
         if let Some(value) = terms.as_constant(term) {
             return value as Diagram;
+        }
+        if let Node::Unary(UnaryOp::Not, operand) = terms.node(term) {
+            return self.build(terms, operand) ^ 1;
         }
         if let Some(&diagram) = self.of_term.get(&term) {
             return diagram;
@@ -73,7 +103,6 @@ impl Diagrams {
     fn expand(&mut self, terms: &Terms, term: Term) -> Option<Diagram> {
         self.fuel = self.fuel.checked_sub(1)?;
         match terms.node(term) {
-            Node::Unary(UnaryOp::Not, a) => Some(self.build(terms, a) ^ 1),
             Node::Binary(op @ (BinaryOp::And | BinaryOp::Or), a, b) => {
                 let flip = Diagram::from(op == BinaryOp::Or);
                 let (a, b) = (self.build(terms, a), self.build(terms, b));

@@ -102,11 +102,11 @@ impl Facts {
         Some(news)
     }
 
-    /// Notes that the term is a subject of the path from this length on. False if it already was one.
-    pub fn mark_subject(&mut self, terms: &Terms, term: Term, length: u32) -> bool {
+    /// Notes that the term, with this range, is a subject of the path from this length on. False if it already was one.
+    pub fn mark_subject(&mut self, term: Term, range: Range, length: u32) -> bool {
         let is_new = self.0.get(term.index()).is_none_or(|fact| fact.subject_since.is_none());
         if is_new {
-            self.0.insert(term.index(), Fact { range: self.stored(terms, term), subject_since: Some(length) });
+            self.0.insert(term.index(), Fact { range, subject_since: Some(length) });
         }
         is_new
     }
@@ -124,9 +124,8 @@ impl Facts {
 
     /// Records a range, and pushes it down to the operands.
     fn narrow(&mut self, terms: &Terms, term: Term, range: Range, fuel: &mut u32) -> Option<()> {
-        self.tighten(terms, term, range)?;
         if *fuel == 0 {
-            return Some(());
+            return self.tighten(terms, term, range);
         }
         *fuel -= 1;
         let node = terms.node(term);
@@ -137,6 +136,13 @@ impl Facts {
         let mut after = before.clone();
         if !before.is_empty() && !terms.narrow(term, range, &mut after) {
             return None;
+        }
+        // A comparison with a constant is usually summed up by the other operand's range. Loops make many of them.
+        let is_summed_up = matches!(node, Node::Test(_, a, b) if terms.as_constant(a).or(terms.as_constant(b)).is_some())
+            && before != after
+            && terms.transfer(term, &after) == range;
+        if !is_summed_up {
+            self.tighten(terms, term, range)?;
         }
         for ((operand, before), after) in node.operands().zip(&before).zip(&after) {
             if before != after {

@@ -234,7 +234,8 @@ impl Inverter<'_> {
     }
 }
 
-fn ends(range: &Range) -> [u128; 4] {
+/// The least and greatest values, unsigned and signed.
+pub(crate) fn ends(range: &Range) -> [u128; 4] {
     let all = mask(range.bits());
     [range.min(), range.max(), range.signed_min() as u128 & all, range.signed_max() as u128 & all]
 }

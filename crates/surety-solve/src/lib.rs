@@ -25,6 +25,8 @@ mod search;
 mod solver;
 mod subjects;
 mod support;
+#[cfg(test)]
+mod tests;
 mod value_set;
 
 pub use path::Path;

@@ -2,9 +2,9 @@
 
 use surety_term::{BinaryOp, Node, Term, Terms, UnaryOp};
 
-use crate::diagram::Diagrams;
+use crate::diagram::{self, Diagrams};
 use crate::facts::{Literals, truth_range};
-use crate::path::Path;
+use crate::path::{Conjunction, Path, Step};
 use crate::support::Support;
 
 #[derive(Default)]
@@ -22,29 +22,31 @@ impl Merger {
     pub fn merge(&mut self, terms: &mut Terms, support: &mut Support, a: &Path, b: &Path) -> (Path, Term) {
         let prefix = a.steps.common_prefix(&b.steps);
         let [only_a, only_b] = [a, b].map(|path| suffix(path, prefix.len()));
-        self.steps += (only_a.len() + only_b.len()) as u64;
-        let [all_a, all_b] = [&only_a, &only_b]
-            .map(|suffix| suffix.iter().fold(Term::TRUE, |all, &condition| terms.and(all, condition)));
+        self.steps += (only_a.len() + only_b.len()) as u64 / 16;
+        let [all_a, all_b] = [&only_a, &only_b].map(|steps| self.conjunction(terms, steps, prefix.len()));
 
         let selector = if let Some(condition) = separating_condition(terms, &only_a, b) {
             condition
         } else if let Some(condition) = separating_condition(terms, &only_b, a) {
             terms.not(condition)
         } else if only_a.len() <= only_b.len() {
-            all_a
+            all_a.term
         } else {
-            terms.not(all_b)
+            terms.not(all_b.term)
         };
 
         let witness = if a.is_witnessed() || !b.is_witnessed() { a } else { b };
         let facts = a.facts.join(&b.facts, prefix.len(), &mut self.steps);
+        let lemmas = a.lemmas.common_prefix(&b.lemmas).clone();
         let mut union =
-            Path { steps: prefix.clone(), facts, model: witness.model.clone(), unsettled: witness.unsettled };
-        let either = terms.or(all_a, all_b);
-        let either = self.diagrams.simplify(terms, either);
+            Path { steps: prefix.clone(), facts, lemmas, model: witness.model.clone(), unsettled: witness.unsettled };
+        let diagram = self.diagrams.either(all_a.diagram, all_b.diagram);
+        let simple = diagram.and_then(|diagram| self.diagrams.as_conjunction(terms, diagram));
+        let either = simple.unwrap_or_else(|| terms.or(all_a.term, all_b.term));
         if either != Term::TRUE {
             support.catch_up(terms);
             constrain(terms, support, &mut union, either);
+            union.steps.newest().inspect(|step| step.diagram.set(diagram.filter(|_| step.condition == either)));
         }
         (union, selector)
     }
@@ -56,21 +58,34 @@ impl Merger {
     pub fn memory_bytes(&self) -> usize {
         self.diagrams.memory_bytes()
     }
+
+    /// Builds from the oldest step on, so that conjunctions share their beginnings.
+    fn conjunction(&mut self, terms: &mut Terms, steps: &[&Step], skipped: u32) -> Conjunction {
+        let known = |step: &Step| step.conjunction.get().filter(|known| known.skipped == skipped);
+        let (missing, mut all) = (steps.iter().enumerate().find_map(|(i, step)| Some((i, known(step)?))))
+            .unwrap_or((steps.len(), Conjunction { skipped, term: Term::TRUE, diagram: diagram::TRUE }));
+        for step in steps[..missing].iter().rev() {
+            self.steps += 2;
+            let own = step.diagram.get().unwrap_or_else(|| self.diagrams.of_condition(terms, step.condition));
+            all.term = terms.and(all.term, step.condition);
+            all.diagram =
+                self.diagrams.both(all.diagram, own).unwrap_or_else(|| self.diagrams.of_condition(terms, all.term));
+            step.conjunction.set(Some(all));
+        }
+        all
+    }
 }
 
-/// The conditions after the first `shared`, oldest first, so that conjunctions of them share their beginnings.
-fn suffix(path: &Path, shared: u32) -> Vec<Term> {
-    let mut conditions: Vec<_> =
-        path.steps.iter().take((path.steps.len() - shared) as usize).map(|step| step.condition).collect();
-    conditions.reverse();
-    conditions
+/// The steps after the first `shared`, newest first.
+fn suffix(path: &Path, shared: u32) -> Vec<&Step> {
+    path.steps.iter().take((path.steps.len() - shared) as usize).collect()
 }
 
-/// One of the conditions that is false on the other path.
-fn separating_condition(terms: &Terms, conditions: &[Term], other: &Path) -> Option<Term> {
-    let (oldest, rest) = conditions.split_at(conditions.len().min(SELECTOR_CANDIDATES));
-    let newest = rest.iter().rev().take(SELECTOR_CANDIDATES);
-    oldest.iter().chain(newest).copied().find(|&condition| other.facts.truth(terms, condition) == Some(false))
+/// The condition of one of the steps that is false on the other path.
+fn separating_condition(terms: &Terms, steps: &[&Step], other: &Path) -> Option<Term> {
+    let (rest, oldest) = steps.split_at(steps.len().saturating_sub(SELECTOR_CANDIDATES));
+    let candidates = oldest.iter().rev().chain(rest.iter().take(SELECTOR_CANDIDATES));
+    candidates.map(|step| step.condition).find(|&condition| other.facts.truth(terms, condition) == Some(false))
 }
 
 /// Appends the disjunction. The joined facts already rest on it, so no conjunct may be skipped for following from them.

@@ -65,9 +65,12 @@ impl Evaluator {
         self.model = model.clone();
     }
 
-    /// The value must lie in the variable's domain.
-    pub fn set(&mut self, variable: u32, value: u128) {
+    /// A value outside the variable's domain is ignored, so that no model ever holds one.
+    pub fn set(&mut self, terms: &Terms, variable: u32, value: u128) {
         self.steps += 2;
+        if self.variable(terms, variable) == value || !terms.range(terms.variable_term(variable)).contains(value) {
+            return;
+        }
         self.clock += 1;
         self.changed_at[class_of(variable) as usize] = self.clock;
         self.model.identity = self.clock;
@@ -80,7 +83,7 @@ impl Evaluator {
         before.values.differences(&source.values, &mut |variable, old, new| {
             self.steps += 1;
             if old != new && signature_of(variable) & variables != 0 {
-                self.set(variable, source.get(terms, variable));
+                self.set(terms, variable, source.get(terms, variable));
             }
         });
         before.identity != self.model.identity

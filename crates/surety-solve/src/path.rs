@@ -1,7 +1,10 @@
 //! The condition under which execution reaches a state.
 
+use std::cell::Cell;
+
 use surety_term::{Term, Terms};
 
+use crate::diagram::Diagram;
 use crate::facts::{Facts, Literals};
 use crate::list::List;
 use crate::model::Model;
@@ -15,6 +18,8 @@ use crate::support::{Signature, Support};
 pub struct Path {
     pub(crate) steps: List<Step>,
     pub(crate) facts: Facts,
+    /// Conditions that took a search to derive from the steps. They are stepping stones for later proofs.
+    pub(crate) lemmas: List<Term>,
     /// Satisfies every conjunct that has no variable in `unsettled`.
     pub(crate) model: Model,
     pub(crate) unsettled: Signature,
@@ -24,6 +29,25 @@ pub(crate) struct Step {
     pub condition: Term,
     /// The short form of the path up to and including this step.
     subjects: Subjects,
+    /// For a merge, the condition in terms of the branches that it unites. Rewriting hides those in `condition`.
+    pub diagram: Cell<Option<Diagram>>,
+    /// Saves walking the same steps again when the exits of a loop are merged one by one.
+    pub conjunction: Cell<Option<Conjunction>>,
+}
+
+/// All conditions from some point of a path up to a step.
+#[derive(Clone, Copy)]
+pub(crate) struct Conjunction {
+    /// How many steps of the path are left out.
+    pub skipped: u32,
+    pub term: Term,
+    pub diagram: Diagram,
+}
+
+impl Step {
+    fn new(condition: Term, subjects: Subjects) -> Self {
+        Self { condition, subjects, diagram: Cell::new(None), conjunction: Cell::new(None) }
+    }
 }
 
 impl Path {
@@ -41,7 +65,7 @@ impl Path {
         self.steps.newest().map(|step| &step.subjects)
     }
 
-    /// Appends a condition that the path so far and `literals` imply. The facts must already record those.
+    /// Appends a condition that the path so far and `literals` imply. The facts must already imply those.
     pub(crate) fn push(&mut self, terms: &Terms, support: &Support, condition: Term, literals: &Literals) {
         let mut subjects = self.subjects().cloned().unwrap_or_default();
         let length = self.steps.len() + 1;
@@ -49,13 +73,13 @@ impl Path {
         for &(literal, truth) in literals {
             extension.require(literal, truth);
         }
-        self.steps.push(Step { condition, subjects });
+        self.steps.push(Step::new(condition, subjects));
     }
 
     /// Marks a path that no input takes, where there is no way to hand back "no path".
     pub(crate) fn push_contradiction(&mut self) {
         let subjects = self.subjects().cloned().unwrap_or_default();
-        self.steps.push(Step { condition: Term::FALSE, subjects });
+        self.steps.push(Step::new(Term::FALSE, subjects));
         self.unsettled = Signature::MAX;
     }
 

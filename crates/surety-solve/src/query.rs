@@ -1,17 +1,17 @@
 //! The slice of a path that one search has to satisfy.
 
-use std::hash::{Hash, Hasher};
-
 use surety_term::{Range, Term, Terms};
 
 use crate::facts::Facts;
 use crate::model::Evaluator;
 use crate::path::Path;
-use crate::support::Signature;
+use crate::support::{Signature, Support};
 
 pub(crate) struct Query<'a> {
     /// Nearest to the seed first, and newest first among equals.
     pub goals: Vec<Goal>,
+    /// Recent consequences of the path that concern the goals' variables, newest first.
+    pub lemmas: Vec<Goal>,
     /// Consequences of the path, which a layer may use as it likes.
     pub facts: &'a Facts,
     /// Covers the goals' variables. If the query is complete, the rest of the path has none of these.
@@ -23,7 +23,7 @@ pub(crate) struct Query<'a> {
 }
 
 /// A term that has to lie in a range.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Goal {
     pub term: Term,
     pub range: Range,
@@ -40,13 +40,29 @@ pub(crate) enum Outcome {
     Unknown,
 }
 
+/// What the costly layers make of a query.
+pub(crate) enum Verdict {
+    /// Values for some variables, to be believed only once the goals have been evaluated under them.
+    Candidate(Vec<(u32, u128)>),
+    Unsat(Core),
+    Unknown,
+}
+
 /// Passing over an unrelated subject is this many times cheaper than taking a goal.
 const VISITS_PER_GOAL: u64 = 32;
+const MAX_LEMMAS: usize = 32;
 
 impl<'a> Query<'a> {
     /// The subjects that are connected to the seed through shared variables.
     pub fn slice(terms: &Terms, path: &'a Path, seed: Signature, max_goals: u64) -> Self {
-        let mut query = Query { goals: Vec::new(), facts: &path.facts, variables: seed, is_complete: true, visits: 0 };
+        let mut query = Query {
+            goals: Vec::new(),
+            lemmas: Vec::new(),
+            facts: &path.facts,
+            variables: seed,
+            is_complete: true,
+            visits: 0,
+        };
         let Some(subjects) = path.subjects() else { return query };
         let mut done = 0;
         while done != query.variables {
@@ -67,16 +83,14 @@ impl<'a> Query<'a> {
         query
     }
 
+    pub fn add_lemmas(&mut self, terms: &Terms, support: &Support, path: &Path) {
+        let related =
+            path.lemmas.iter().take(MAX_LEMMAS).filter(|&&term| support.signature(term) & self.variables != 0);
+        self.lemmas = related.map(|&term| Goal { term, range: path.facts.stored(terms, term) }).collect();
+    }
+
     /// The first goal that the evaluator's current model fails.
     pub fn first_unmet(&self, terms: &Terms, evaluator: &mut Evaluator) -> Option<&Goal> {
         self.goals.iter().find(|goal| !goal.range.contains(evaluator.value(terms, goal.term)))
-    }
-}
-
-impl Hash for Goal {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        let range = &self.range;
-        (self.term, range.min(), range.max(), range.signed_min(), range.signed_max()).hash(state);
-        (range.known_zeros(), range.known_ones()).hash(state);
     }
 }

@@ -1,9 +1,9 @@
 //! Local search: mends a model that fails a goal by changing one variable at a time.
 
 use fastrand::Rng;
-use surety_term::{Node, Terms};
+use surety_term::{Node, Term, Terms};
 
-use crate::invert::{Inverter, nearest};
+use crate::invert::{Inverter, ends, nearest};
 use crate::model::Evaluator;
 use crate::query::{Goal, Query};
 
@@ -12,6 +12,8 @@ pub(crate) struct Repair {
 }
 
 const MOVES_PER_ATTEMPT: usize = 5;
+const CORNER_VARIABLES: usize = 3;
+const CORNER_SEARCH_TERMS: usize = 40;
 
 impl Repair {
     /// The seed is fixed, so that the same questions get the same answers.
@@ -31,6 +33,30 @@ impl Repair {
         query.first_unmet(terms, evaluator).is_none()
     }
 
+    /// Tries each combination of extreme values for the variables of a failed goal, if there are few.
+    pub fn try_corners(terms: &Terms, evaluator: &mut Evaluator, query: &Query, step_limit: u64) -> bool {
+        let Some(goal) = query.first_unmet(terms, evaluator) else { return true };
+        let choices: Vec<_> = (first_variables(terms, goal.term).into_iter())
+            .map(|variable| {
+                let range = query.facts.stored(terms, terms.variable_term(variable));
+                let mut values = [&[nearest(&range, 1)], &ends(&range)[..]].concat();
+                values.sort_unstable();
+                values.dedup();
+                (variable, values)
+            })
+            .collect();
+        (0..choices.iter().map(|(_, values)| values.len()).product()).any(|mut combination: usize| {
+            if evaluator.steps >= step_limit {
+                return false;
+            }
+            for (variable, values) in &choices {
+                evaluator.set(terms, *variable, values[combination % values.len()]);
+                combination /= values.len();
+            }
+            query.first_unmet(terms, evaluator).is_none()
+        })
+    }
+
     /// Walks from the goal down to a variable, asking at each term what an operand would have to be.
     fn move_towards(&mut self, terms: &Terms, evaluator: &mut Evaluator, query: &Query, goal: &Goal) {
         let current = evaluator.value(terms, goal.term);
@@ -42,14 +68,29 @@ impl Repair {
         };
         loop {
             if let Node::Variable(variable) = terms.node(term) {
-                let value = nearest(&query.facts.stored(terms, term), wanted);
-                if terms.range(term).contains(value) {
-                    evaluator.set(variable, value);
-                }
-                return;
+                return evaluator.set(terms, variable, nearest(&query.facts.stored(terms, term), wanted));
             }
             let Some(step) = inverter.step(term, wanted) else { return };
             (term, wanted) = step;
         }
     }
+}
+
+/// The variables nearest the top of the term.
+fn first_variables(terms: &Terms, root: Term) -> Vec<u32> {
+    let (mut queue, mut variables) = (vec![root], Vec::new());
+    for position in 0..CORNER_SEARCH_TERMS {
+        match queue.get(position).map(|&term| terms.node(term)) {
+            Some(Node::Variable(variable)) if variables.len() < CORNER_VARIABLES => variables.push(variable),
+            Some(node) => {
+                for operand in node.operands() {
+                    if !queue.contains(&operand) {
+                        queue.push(operand);
+                    }
+                }
+            }
+            None => break,
+        }
+    }
+    variables
 }

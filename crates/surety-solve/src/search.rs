@@ -8,11 +8,11 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use surety_term::{Term, Terms};
 
 use crate::arithmetic::Arithmetic;
-use crate::blast::{Blaster, Cone, Verdict};
+use crate::blast::Blaster;
 use crate::facts::is_within;
 use crate::model::{Evaluator, Model};
 use crate::path::Path;
-use crate::query::{Core, Outcome, Query};
+use crate::query::{Core, Outcome, Query, Verdict};
 use crate::repair::Repair;
 use crate::solver::Budget;
 use crate::support::Signature;
@@ -45,12 +45,18 @@ pub(crate) struct Layers {
     pub blasting: bool,
 }
 
+enum Attempt {
+    Arithmetic,
+    /// With so many conflicts.
+    Sat(u64),
+}
+
 const CORES_PER_CONDITION: usize = 4;
 const MAX_CORE_LENGTH: usize = 48;
 const MAX_CORE_GOALS: usize = 1 << 17;
 const MAX_CACHE_ENTRIES: usize = 1 << 15;
 const RECENT_MODELS: usize = 3;
-/// The conflicts that SAT may use before arithmetic has its turn.
+/// The conflicts that SAT may use on a narrow query before arithmetic has its turn.
 const FIRST_ATTEMPT: u64 = 30;
 
 impl Search {
@@ -85,10 +91,13 @@ impl Search {
         if self.has_core(terms, path, condition) {
             return (Outcome::Unsat, seed);
         }
-        let query = Query::slice(terms, path, seed, budget.conflicts.saturating_mul(4).saturating_add(512));
+        let mut query = Query::slice(terms, path, seed, budget.conflicts.saturating_mul(4).saturating_add(512));
         self.effort += 30 + query.visits / 2 + 4 * query.goals.len() as u64;
         let outcome = match self.decide_cheaply(terms, evaluator, &query, condition, budget) {
-            Outcome::Unknown => self.decide_thoroughly(terms, evaluator, &query, condition, budget),
+            Outcome::Unknown => {
+                query.add_lemmas(terms, &evaluator.support, path);
+                self.decide_thoroughly(terms, evaluator, &query, condition, budget)
+            }
             outcome => outcome,
         };
         (outcome, query.variables)
@@ -149,6 +158,10 @@ impl Search {
             }
         }
         evaluator.switch_to(&start);
+        if Repair::try_corners(terms, evaluator, query, step_limit) {
+            return Outcome::Sat;
+        }
+        evaluator.switch_to(&start);
         Outcome::Unknown
     }
 
@@ -165,50 +178,37 @@ impl Search {
         if has_failed || self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Outcome::Unknown;
         }
-        match self.arithmetic_and_sat(terms, query, budget) {
-            Verdict::Unsat(core) => {
-                self.keep_core(condition, core);
-                return Outcome::Unsat;
-            }
-            Verdict::Sat(values) => {
-                for (variable, value) in values {
-                    if evaluator.variable(terms, variable) != value {
-                        evaluator.set(variable, value);
+        let cone = if self.layers.blasting { self.blaster.cone(terms, query, budget) } else { None };
+        let start = evaluator.model().clone();
+        let is_narrow = cone.as_ref().is_some_and(|cone| !cone.has_wide_arithmetic);
+        let glance = is_narrow.then_some(Attempt::Sat(budget.conflicts.min(FIRST_ATTEMPT)));
+        for attempt in glance.into_iter().chain([Attempt::Arithmetic, Attempt::Sat(budget.conflicts)]) {
+            let verdict = match (attempt, &cone) {
+                (Attempt::Arithmetic, _) if self.layers.arithmetic => self.arithmetic.solve(terms, query, budget),
+                (Attempt::Sat(conflicts @ 1..), Some(cone)) => self.blaster.solve(terms, query, cone, conflicts),
+                _ => Verdict::Unknown,
+            };
+            match verdict {
+                Verdict::Unsat(core) => {
+                    self.keep_core(condition, core);
+                    return Outcome::Unsat;
+                }
+                Verdict::Candidate(values) if query.is_complete => {
+                    evaluator.switch_to(&start);
+                    values.into_iter().for_each(|(variable, value)| evaluator.set(terms, variable, value));
+                    if query.first_unmet(terms, evaluator).is_none() {
+                        self.keep_model(condition, evaluator.model());
+                        return Outcome::Sat;
                     }
                 }
-                if query.is_complete && query.first_unmet(terms, evaluator).is_none() {
-                    self.keep_model(condition, evaluator.model());
-                    return Outcome::Sat;
-                }
+                Verdict::Candidate(_) | Verdict::Unknown => {}
             }
-            Verdict::Unknown => {}
         }
         if self.failures.len() >= MAX_CACHE_ENTRIES {
             self.failures.clear();
         }
         self.failures.insert(key, budget.conflicts);
         Outcome::Unknown
-    }
-
-    fn arithmetic_and_sat(&mut self, terms: &mut Terms, query: &Query, budget: Budget) -> Verdict {
-        let cone = if self.layers.blasting { self.blaster.cone(terms, query, budget) } else { None };
-        let mut conflicts = budget.conflicts;
-        if let Some(cone) = cone.as_ref().filter(|cone: &&Cone| !cone.has_wide_product) {
-            let first = conflicts.min(FIRST_ATTEMPT);
-            match self.blaster.solve(terms, query, cone, first) {
-                Verdict::Unknown => conflicts -= first,
-                verdict => return verdict,
-            }
-        }
-        if self.layers.arithmetic
-            && let Some(core) = self.arithmetic.refute(terms, query, budget)
-        {
-            return Verdict::Unsat(core);
-        }
-        match cone {
-            Some(cone) if conflicts > 0 => self.blaster.solve(terms, query, &cone, conflicts),
-            _ => Verdict::Unknown,
-        }
     }
 
     fn has_core(&mut self, terms: &Terms, path: &Path, condition: Term) -> bool {

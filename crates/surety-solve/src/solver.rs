@@ -130,11 +130,14 @@ impl Solver {
         let is_taken = self.evaluate(terms, path, condition) != 0;
         let (modelled, other) = if is_taken { (condition, negation) } else { (negation, condition) };
         let sides = match (self.learn_condition(terms, path, modelled), self.learn_condition(terms, path, other)) {
-            (Some(modelled), Some(assumed)) => {
+            (Some(mut modelled), Some(assumed)) => {
                 let mut side = self.commit(terms, assumed);
                 let seed = self.evaluator.support.signature(other);
                 match self.settle(terms, &mut side, other, seed, budget).0 {
-                    Outcome::Unsat => [Some(modelled.path), None],
+                    Outcome::Unsat => {
+                        modelled.news.iter().for_each(|&(literal, _)| modelled.path.lemmas.push(literal));
+                        [Some(modelled.path), None]
+                    }
                     _ => [Some(self.push(terms, modelled)), Some(side)],
                 }
             }

@@ -62,7 +62,7 @@ impl Subjects {
 }
 
 impl Extension<'_> {
-    /// Makes the subjects imply a literal, which the facts must already record.
+    /// Makes the subjects imply a literal, which the facts must already imply.
     pub fn require(&mut self, condition: Term, truth: bool) {
         let (mut subject, mut range) = (condition, truth_range(truth));
         for _ in 0..MAX_DESCENT {
@@ -72,11 +72,11 @@ impl Extension<'_> {
         if subject == condition {
             self.drop_weaker_comparison(condition);
         }
-        self.add(subject);
+        self.add(subject, range);
     }
 
-    fn add(&mut self, term: Term) {
-        if self.facts.mark_subject(self.terms, term, self.length) {
+    fn add(&mut self, term: Term, range: Range) {
+        if self.facts.mark_subject(term, range, self.length) {
             self.subjects.push(term, self.support.signature(term));
         }
     }
@@ -103,8 +103,9 @@ impl Extension<'_> {
         if let Some(position) = weaker {
             self.subjects.remove(position);
             // The implication rests on the ranges that rule out wrapping.
-            self.add(new.left);
-            self.add(new.right);
+            for base in [new.left, new.right] {
+                self.add(base, self.facts.stored(self.terms, base));
+            }
         }
     }
 

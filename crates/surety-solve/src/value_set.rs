@@ -47,7 +47,7 @@ impl ValueSets {
         let Some(word) = allowed.iter().position(|&word| word != 0) else { return false };
         let current = domain.position(evaluator.variable(terms, domain.variable));
         if allowed[current / 64] >> (current % 64) & 1 == 0 {
-            evaluator.set(domain.variable, domain.value(64 * word + allowed[word].trailing_zeros() as usize));
+            evaluator.set(terms, domain.variable, domain.value(64 * word + allowed[word].trailing_zeros() as usize));
         }
         true
     }
@@ -83,7 +83,7 @@ impl Domain {
         let is_done = (0..self.count).filter(|&position| self.range.contains(self.value(position))).all(|position| {
             let mut value = self.value(position);
             if goal.term != self.term {
-                evaluator.set(self.variable, value);
+                evaluator.set(terms, self.variable, value);
                 value = evaluator.value(terms, goal.term);
             }
             set[position / 64] |= u64::from(goal.range.contains(value)) << (position % 64);

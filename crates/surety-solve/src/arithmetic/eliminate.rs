@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::linear::{Integer, Linear, Unknown, ceiling_divide, floor_divide, gcd};
+use super::linear::{Integer, Linear, Unknown, add, ceiling_divide, floor_divide, gcd, multiply};
 
 /// The case splits that something rests on, a bit for each level.
 pub(super) type Reasons = u64;
@@ -34,6 +34,8 @@ struct Occurrences {
     slots: Vec<usize>,
     positive: usize,
     negative: usize,
+    /// The least constants `c` for which `x + c` and `-x + c` are among the inequalities.
+    bounds: [Option<Integer>; 2],
 }
 
 const MAX_COMBINATIONS: usize = 256;
@@ -46,9 +48,17 @@ pub(super) fn eliminate(rows: &[Row], unknowns: usize, steps: &mut u64) -> Resul
     result.map(|()| system.values(unknowns))
 }
 
+impl Row {
+    pub fn holds(&self, values: &[Integer]) -> bool {
+        self.form.value(values).is_some_and(|value| value == 0 || (value > 0 && !self.is_equation))
+    }
+}
+
 impl System {
     fn solve(&mut self, rows: Vec<Row>) -> Result<(), Reasons> {
-        for row in self.substitute_equations(rows)? {
+        let mut rows = self.substitute_equations(rows)?;
+        rows.sort_by_key(|row| row.form.parts.len());
+        for row in rows {
             self.insert(row)?;
         }
         while let Some(unknown) = self.cheapest_unknown() {
@@ -106,12 +116,19 @@ impl System {
             return if constant < 0 { Err(row.reasons) } else { Ok(()) };
         }
         row.form.reduce();
+        if let [(unknown, sign)] = row.form.parts[..] {
+            let bound = &mut self.occurrences[unknown as usize].bounds[usize::from(sign < 0)];
+            *bound = Some(bound.map_or(row.form.constant, |old| old.min(row.form.constant)));
+        }
         if let Some(&slot) = self.slot_by_parts.get(&row.form.parts)
             && let Some(old) = &mut self.inequalities[slot]
         {
             if (row.form.constant, row.reasons) < (old.form.constant, old.reasons) {
                 *old = row;
             }
+            return Ok(());
+        }
+        if self.follows_from_bounds(&row.form) {
             return Ok(());
         }
         let slot = self.inequalities.len();
@@ -123,6 +140,17 @@ impl System {
         self.slot_by_parts.insert(row.form.parts.clone(), slot);
         self.inequalities.push(Some(row));
         Ok(())
+    }
+
+    /// Most combinations say no more than the bounds of their unknowns do, and would only breed more of their kind.
+    fn follows_from_bounds(&self, form: &Linear) -> bool {
+        let least = || {
+            form.parts.iter().try_fold(form.constant, |sum, &(unknown, coefficient)| {
+                let bound = self.occurrences[unknown as usize].bounds[usize::from(coefficient < 0)]?;
+                add(sum, multiply(-coefficient.abs(), bound)?)
+            })
+        };
+        form.parts.len() > 1 && least().is_some_and(|least| least >= 0)
     }
 
     /// The unknown whose elimination adds the fewest rows.

@@ -13,6 +13,8 @@ use crate::query::{Core, Goal, Query};
 pub(super) struct Encoding {
     pub formulas: Vec<Formula>,
     pub unknowns: usize,
+    /// The form of each variable that was reached.
+    pub variables: Vec<(u32, Linear)>,
     /// The goals and facts that the formulas follow from.
     pub premises: Core,
     /// Whether a larger size would add nothing.
@@ -32,6 +34,7 @@ struct Encoder<'a> {
     problem: Problem,
     values: FxHashMap<(Term, Reading), Linear>,
     ranges: FxHashMap<Term, Range>,
+    variables: Vec<(u32, Linear)>,
     premises: Core,
     /// How many more terms may be taken apart.
     fuel: u32,
@@ -40,7 +43,7 @@ struct Encoder<'a> {
     is_whole: bool,
 }
 
-/// Encodes the query's first goals, taking apart about `size` terms.
+/// Encodes the query's first goals and lemmas, taking apart about `size` terms.
 pub(super) fn encode(terms: &mut Terms, query: &Query, size: u32) -> Encoding {
     let mut encoder = Encoder {
         terms,
@@ -48,13 +51,17 @@ pub(super) fn encode(terms: &mut Terms, query: &Query, size: u32) -> Encoding {
         problem: Problem::default(),
         values: FxHashMap::default(),
         ranges: FxHashMap::default(),
+        variables: Vec::new(),
         premises: Core::new(),
         fuel: size,
         depth: 0,
         max_depth: size / 6,
         is_whole: true,
     };
-    for goal in &query.goals {
+    let mut lemmas = query.lemmas.iter();
+    let mut goals: Vec<_> = query.goals.iter().flat_map(|goal| std::iter::once(goal).chain(lemmas.next())).collect();
+    goals.extend(lemmas);
+    for goal in goals {
         if encoder.fuel == 0 {
             encoder.is_whole = false;
             break;
@@ -62,7 +69,13 @@ pub(super) fn encode(terms: &mut Terms, query: &Query, size: u32) -> Encoding {
         encoder.goal(goal);
     }
     let (formulas, unknowns) = encoder.problem.finish();
-    Encoding { formulas, unknowns, premises: encoder.premises, is_whole: encoder.is_whole }
+    Encoding {
+        formulas,
+        unknowns,
+        variables: encoder.variables,
+        premises: encoder.premises,
+        is_whole: encoder.is_whole,
+    }
 }
 
 impl Reading {
@@ -212,6 +225,9 @@ impl Encoder<'_> {
         };
         self.problem.confine(&form, target);
         self.values.insert((term, reading), form.clone());
+        if let Node::Variable(variable) = self.terms.node(term) {
+            self.variables.push((variable, form.clone()));
+        }
         form
     }
 
@@ -253,11 +269,13 @@ impl Encoder<'_> {
         if let Some(truth) = self.range(condition).as_constant() {
             return Some(self.value(arms[usize::from(truth == 0)], reading));
         }
+        // Choices are best split from the top down, since an arm that is not taken needs no more thought.
+        let place = self.problem.reserve();
         let [a, b] = arms.map(|arm| self.value(arm, reading));
         let interval = reading.interval(&self.range(term));
         let result = self.problem.unknown(interval);
         let definition = self.by_cases(condition, [Formula::equal(&result, &a)?, Formula::equal(&result, &b)?]);
-        self.problem.state(definition);
+        self.problem.state_at(place, definition);
         Some(result)
     }
 
@@ -325,12 +343,7 @@ impl Encoder<'_> {
             _ if possible == 0 => Linear::default(),
             (_, Some(mask)) if is_one_run(mask) => self.field(&left, mask)?,
             (Some(mask), _) if is_one_run(mask) => self.field(&right, mask)?,
-            _ => {
-                let common = self.problem.unknown((Integer::ZERO, possible.into()));
-                self.problem
-                    .state(Formula::All(vec![Formula::at_most(&common, &left)?, Formula::at_most(&common, &right)?]));
-                common
-            }
+            _ => self.problem.common_bits(&left, &right, possible.into())?,
         };
         match op {
             BinaryOp::And => Some(common),

@@ -1,8 +1,8 @@
 //! Layer 3: refutation over the integers, for the wide products and quotients that defeat SAT.
 //!
 //! Goals become a formula that every real solution satisfies. Its case splits are made only where a trial solution
-//! breaks them, and each case is refuted by elimination. The formula is weaker than the goals, so this layer never
-//! says that a query is satisfiable.
+//! breaks them, and each case is refuted by elimination. The formula is weaker than the goals, so a solution of it is
+//! only a candidate for a model.
 
 mod eliminate;
 mod encode;
@@ -11,12 +11,12 @@ mod problem;
 
 use std::time::Instant;
 
-use surety_term::Terms;
+use surety_term::{Terms, concrete};
 
 use self::eliminate::{Reasons, Row, eliminate};
 use self::encode::encode;
-use self::linear::Formula;
-use crate::query::{Core, Query};
+use self::linear::{Formula, Integer};
+use crate::query::{Query, Verdict};
 use crate::solver::Budget;
 
 pub(crate) struct Arithmetic {
@@ -29,6 +29,8 @@ struct Splitter<'a> {
     rows: Vec<Row>,
     splits: Vec<Split<'a>>,
     unknowns: usize,
+    /// Values that meet the whole formula, if the search ended by finding some.
+    solution: Option<Vec<Integer>>,
     steps: u64,
     max_steps: u64,
     deadline: Option<Instant>,
@@ -52,8 +54,7 @@ impl Arithmetic {
         Self { effort: 0, deadline }
     }
 
-    /// The goals and facts that contradict each other, if a contradiction is found.
-    pub fn refute(&mut self, terms: &mut Terms, query: &Query, budget: Budget) -> Option<Core> {
+    pub fn solve(&mut self, terms: &mut Terms, query: &Query, budget: Budget) -> Verdict {
         let allowed = budget.conflicts.saturating_mul(STEPS_PER_CONFLICT).saturating_add(BASE_STEPS).min(MAX_STEPS);
         let mut left = allowed;
         for size in ROUND_SIZES {
@@ -62,6 +63,7 @@ impl Arithmetic {
                 rows: Vec::new(),
                 splits: Vec::new(),
                 unknowns: encoding.unknowns,
+                solution: None,
                 steps: 10 * encoding.formulas.len() as u64,
                 max_steps: if encoding.is_whole { left } else { left / 2 },
                 deadline: self.deadline,
@@ -71,13 +73,20 @@ impl Arithmetic {
             self.effort += EFFORT_PER_STEP * splitter.steps;
             left = left.saturating_sub(splitter.steps);
             if is_refuted {
-                return Some(encoding.premises);
+                return Verdict::Unsat(encoding.premises);
+            }
+            if let Some(solution) = splitter.solution.filter(|_| encoding.is_whole) {
+                let values = encoding.variables.iter().filter_map(|(variable, form)| {
+                    let bits = terms.bits(terms.variable_term(*variable));
+                    Some((*variable, form.value(&solution)?.as_u128() & concrete::mask(bits)))
+                });
+                return Verdict::Candidate(values.collect());
             }
             if encoding.is_whole || left < allowed / 8 {
                 break;
             }
         }
-        None
+        Verdict::Unknown
     }
 }
 
@@ -102,7 +111,15 @@ impl<'a> Splitter<'a> {
         };
         self.steps += self.splits.len() as u64;
         let is_broken = |split: &Split| !split.is_made && !split.cases.iter().any(|case| case.holds(&values));
-        let index = self.splits.iter().position(is_broken)?;
+        // Rounding can leave values that break no split only because they break a row.
+        let index = self.splits.iter().position(is_broken).or_else(|| {
+            let breaks_row = self.rows.iter().any(|row| !row.holds(&values));
+            self.splits.iter().position(|split| breaks_row && !split.is_made)
+        });
+        let Some(index) = index else {
+            self.solution = Some(values);
+            return None;
+        };
         let this_level = Reasons::checked_shl(1, level)?;
         self.splits[index].is_made = true;
         let reasons = self.refute_cases(index, level, this_level);

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::linear::{
-    FALSE, Formula, Integer, Linear, Unknown, add, ceiling_divide, floor_divide, multiply, power_of_two,
+    FALSE, Formula, Integer, Linear, TRUE, Unknown, add, ceiling_divide, floor_divide, multiply, power_of_two,
 };
 
 #[derive(Default)]
@@ -15,6 +15,7 @@ pub(super) struct Problem {
     /// Bounds on forms of several unknowns.
     bounds: BTreeMap<Linear, Interval>,
     products: Vec<Product>,
+    common_bits: BTreeMap<(Linear, Linear), Linear>,
     /// Quotients and remainders by rounding, dividend and divisor.
     divisions: BTreeMap<(Rounding, Linear, Linear), (Linear, Linear)>,
 }
@@ -40,6 +41,16 @@ const MAX_COMPARED_PRODUCTS: usize = 6;
 impl Problem {
     pub fn state(&mut self, formula: Formula) {
         self.formulas.push(formula);
+    }
+
+    /// A place for a formula whose cases are to be split before those of the formulas stated meanwhile.
+    pub fn reserve(&mut self) -> usize {
+        self.state(TRUE);
+        self.formulas.len() - 1
+    }
+
+    pub fn state_at(&mut self, place: usize, formula: Formula) {
+        self.formulas[place] = formula;
     }
 
     pub fn unknown(&mut self, interval: Interval) -> Linear {
@@ -117,10 +128,30 @@ impl Problem {
         Some(result)
     }
 
+    /// The bitwise and of two natural numbers, which is at most `limit`.
+    pub fn common_bits(&mut self, a: &Linear, b: &Linear, limit: Integer) -> Option<Linear> {
+        let key = (a.min(b).clone(), a.max(b).clone());
+        if let Some(known) = self.common_bits.get(&key) {
+            return Some(known.clone());
+        }
+        let common = self.unknown((Integer::ZERO, limit));
+        self.state(Formula::All(vec![Formula::at_most(&common, a)?, Formula::at_most(&common, b)?]));
+        self.common_bits.insert(key, common.clone());
+        Some(common)
+    }
+
     /// The quotient, rounded down, and the remainder. The divisor must be positive.
     pub fn divide_by_constant(&mut self, dividend: &Linear, divisor: Integer) -> Option<(Linear, Linear)> {
         if divisor == 1 {
             return Some((dividend.clone(), Linear::default()));
+        }
+        // Multiples of the divisor pass straight through, so that `x % 3600 / 60` and `x / 60` share their unknown.
+        let (whole, parts): (Vec<_>, _) = dividend.parts.iter().partition(|part| part.1 % divisor == 0);
+        if !whole.is_empty() {
+            let parts_of_quotient = whole.into_iter().map(|(unknown, factor)| (unknown, factor / divisor)).collect();
+            let (quotient, remainder) =
+                self.divide_by_constant(&Linear { parts, constant: dividend.constant }, divisor)?;
+            return Some((quotient.plus(&Linear { parts: parts_of_quotient, constant: Integer::ZERO })?, remainder));
         }
         let key = (Rounding::Down, dividend.clone(), Linear::constant(divisor));
         if let Some(known) = self.divisions.get(&key) {
@@ -146,10 +177,14 @@ impl Problem {
         if let Some(known) = self.divisions.get(&key) {
             return Some(known.clone());
         }
-        let size = floor_divide(low.abs().max(high.abs()), divisor_low.max(Integer::ONE));
-        let quotient = self.unknown((if low >= 0 && divisor_low >= 0 { Integer::ZERO } else { -size }, size));
         // Both the multiple of the divisor and the remainder lie between zero and the dividend.
         let hull = (low.min(Integer::ZERO), high.max(Integer::ZERO));
+        let (size, least_divisor) = (hull.1.max(-hull.0), divisor_low.max(Integer::ONE));
+        let quotient = self.unknown(if divisor_low >= 0 {
+            (hull.0 / least_divisor, hull.1 / least_divisor)
+        } else {
+            (-size, size)
+        });
         let multiple = self.product(&quotient, divisor)?;
         let remainder = dividend.minus(&multiple)?;
         self.confine(&multiple, hull)?;
@@ -182,11 +217,15 @@ impl Problem {
         for product in &products {
             self.bound_product(product);
         }
-        let compared: Vec<_> =
-            products.iter().filter(|product| self.is_natural(product)).take(MAX_COMPARED_PRODUCTS).collect();
-        for (i, smaller) in compared.iter().enumerate() {
-            for (_, larger) in compared.iter().enumerate().filter(|&(j, _)| i != j) {
-                self.compare_products(smaller, larger);
+        let compared = &products[..products.len().min(MAX_COMPARED_PRODUCTS)];
+        for (i, first) in compared.iter().enumerate() {
+            for second in &compared[..i] {
+                if self.is_natural(first) && self.is_natural(second) {
+                    self.compare_products(first, second);
+                    self.compare_products(second, first);
+                } else {
+                    self.equate_products(first, second);
+                }
             }
         }
         for product in &products {
@@ -229,6 +268,19 @@ impl Problem {
             }
         }
         self.state(Formula::Any(cases));
+        Some(())
+    }
+
+    /// Equal factors have equal products.
+    fn equate_products(&mut self, first: &Product, second: &Product) -> Option<()> {
+        let ([a, b], [c, d]) = (&first.factors, &second.factors);
+        for pairs in [[(a, c), (b, d)], [(a, d), (b, c)]] {
+            let mut cases = vec![Formula::equal(&first.result, &second.result)?];
+            for (left, right) in pairs {
+                cases.extend([Formula::less(left, right)?, Formula::less(right, left)?]);
+            }
+            self.state(Formula::Any(cases));
+        }
         Some(())
     }
 

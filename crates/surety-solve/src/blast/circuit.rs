@@ -9,6 +9,8 @@ use crate::query::Goal;
 
 pub(super) struct Circuit {
     pub gates: Gates,
+    /// Whether CaDiCaL simplifies the clauses as it searches. This can only be chosen at the start.
+    pub simplifies: bool,
     translations: FxHashMap<Term, Translation>,
 }
 
@@ -19,8 +21,8 @@ struct Translation {
 }
 
 impl Circuit {
-    pub fn new() -> Self {
-        Self { gates: Gates::new(), translations: FxHashMap::default() }
+    pub fn new(simplifies: bool) -> Self {
+        Self { gates: Gates::new(simplifies), simplifies, translations: FxHashMap::default() }
     }
 
     /// `None` if the term has not been translated.

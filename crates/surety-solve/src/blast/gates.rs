@@ -28,13 +28,14 @@ pub(super) fn constant(truth: bool) -> Literal {
 }
 
 impl Gates {
-    pub fn new() -> Self {
+    pub fn new(simplifies: bool) -> Self {
         let mut sat = CaDiCal::new();
         // Lucky phases cost more than a whole small search. Trying false first keeps witnesses small.
         sat.set("lucky", 0);
         sat.set("phase", 0);
         // Factoring would make up variables that clash with the gates still to come.
         sat.set("factor", 0);
+        sat.set("inprocessing", simplifies.into());
         sat.clause1(TRUE);
         Self { sat, shared: FxHashMap::default(), last: TRUE }
     }

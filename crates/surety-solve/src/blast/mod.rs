@@ -14,7 +14,7 @@ use surety_term::{BinaryOp, Node, Term, Terms, TestOp};
 
 use self::circuit::{Circuit, significant_bits};
 use self::gates::{Literal, TRUE};
-use crate::query::{Core, Goal, Query};
+use crate::query::{Goal, Query, Verdict};
 use crate::solver::Budget;
 
 pub(crate) struct Blaster {
@@ -30,17 +30,12 @@ pub(crate) struct Blaster {
 /// The terms that a query's goals are made of, operands first.
 pub(crate) struct Cone {
     terms: Vec<Term>,
+    /// Whether the goals add, compare, multiply or divide wide integers, which SAT solvers are bad at.
+    pub has_wide_arithmetic: bool,
     /// How large the circuit may get within the query's budget.
     max_gates: u64,
-    /// Whether there is a multiplication or division of the size that SAT solvers are bad at.
-    pub has_wide_product: bool,
-}
-
-pub(crate) enum Verdict {
-    /// Values for the cone's variables. They fail the goals only if an operation had no circuit.
-    Sat(Vec<(u32, u128)>),
-    Unsat(Core),
-    Unknown,
+    /// Whether the budget allows a search so long that simplifying the clauses pays.
+    is_long: bool,
 }
 
 struct Deadline(Instant);
@@ -53,8 +48,9 @@ const SPARE_GATES: u64 = 2_000;
 /// CaDiCaL's ticks count cache lines, which bounds the time that conflicts in a large circuit take.
 const TICKS_PER_CONFLICT: u64 = 4_000;
 const TICKS_PER_GATE: u64 = 20;
+const LONG_SEARCH: u64 = 3_000;
+const NARROW_BITS: usize = 12;
 const MAX_WIDE_HINTS: usize = 24;
-const WIDE_PRODUCT_BITS: usize = 12;
 const EFFORT_PER_GATE: u64 = 80;
 
 impl Blaster {
@@ -65,7 +61,8 @@ impl Blaster {
     /// `None` if the query is too large for the budget.
     pub fn cone(&mut self, terms: &mut Terms, query: &Query, budget: Budget) -> Option<Cone> {
         let max_gates = budget.conflicts.saturating_mul(GATES_PER_CONFLICT).saturating_add(BASE_GATES).min(MAX_GATES);
-        let mut cone = Cone { terms: Vec::new(), max_gates, has_wide_product: false };
+        let is_long = budget.conflicts >= LONG_SEARCH;
+        let mut cone = Cone { terms: Vec::new(), has_wide_arithmetic: false, max_gates, is_long };
         let mut seen = FxHashSet::default();
         let mut stack: Vec<_> = query.goals.iter().map(|goal| (goal.term, false)).collect();
         let mut estimate = 0;
@@ -78,6 +75,7 @@ impl Blaster {
                 if estimate > max_gates {
                     return None;
                 }
+                cone.has_wide_arithmetic |= is_wide_arithmetic(terms, term);
                 stack.push((term, true));
                 match terms.node(term) {
                     Node::Float(..) | Node::Convert(..) => {
@@ -86,7 +84,6 @@ impl Blaster {
                     }
                     node => stack.extend(node.operands().map(|operand| (operand, false))),
                 }
-                cone.has_wide_product |= product_widths(terms, term).is_some_and(|[a, b]| a.max(b) > WIDE_PRODUCT_BITS);
             }
         }
         Some(cone)
@@ -99,7 +96,7 @@ impl Blaster {
         if self.translate(terms, &mut circuit, cone) {
             let assumptions = assumptions(terms, &mut circuit, query, cone);
             verdict = match self.run(&mut circuit, &assumptions, conflicts) {
-                Status::SATISFIABLE => Verdict::Sat(read_model(terms, &mut circuit, cone)),
+                Status::SATISFIABLE => Verdict::Candidate(read_model(terms, &mut circuit, cone)),
                 Status::UNSATISFIABLE => {
                     let failed = assumptions.iter().filter(|(literal, _)| circuit.gates.sat.failed(*literal));
                     Verdict::Unsat(failed.map(|&(_, goal)| goal).collect())
@@ -120,12 +117,12 @@ impl Blaster {
     fn take_circuit_for(&mut self, cone: &Cone) -> Circuit {
         if let Some(circuit) = self.circuit.take() {
             let useful: u64 = cone.terms.iter().filter_map(|&term| circuit.cost(term)).sum();
-            if circuit.gates.size() <= 4 * useful + SPARE_GATES {
+            if circuit.gates.size() <= 4 * useful + SPARE_GATES && (circuit.simplifies || !cone.is_long) {
                 return circuit;
             }
         }
         self.effort += 10_000;
-        let mut circuit = Circuit::new();
+        let mut circuit = Circuit::new(cone.is_long);
         if let Some(deadline) = self.deadline {
             circuit.gates.sat.connect_terminator(Deadline(deadline));
         }
@@ -194,25 +191,29 @@ fn read_model(terms: &Terms, circuit: &mut Circuit, cone: &Cone) -> Vec<(u32, u1
     values
 }
 
-/// The significant widths of the operands of a multiplication or division.
-fn product_widths(terms: &Terms, term: Term) -> Option<[usize; 2]> {
+fn is_wide_arithmetic(terms: &Terms, term: Term) -> bool {
+    let is_wide = |term| significant_bits(&terms.range(term)) > NARROW_BITS;
     match terms.node(term) {
-        Node::Binary(BinaryOp::Mul | BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem, a, b)
-        | Node::Test(TestOp::UMulOverflows | TestOp::SMulOverflows, a, b) => {
-            Some([a, b].map(|operand| significant_bits(&terms.range(operand))))
+        Node::Binary(BinaryOp::Mul | BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem, a, b) => {
+            is_wide(a) || is_wide(b)
         }
-        _ => None,
+        Node::Binary(BinaryOp::Add | BinaryOp::Sub, a, b) | Node::Test(_, a, b) => is_wide(a) && is_wide(b),
+        _ => false,
     }
 }
 
 /// A low estimate, good enough to turn a hopeless query away before any gate is made.
 fn estimated_gates(terms: &Terms, term: Term) -> u64 {
-    if let Some([a, b]) = product_widths(terms, term) {
-        return (a * b) as u64;
-    }
+    let width = |term| significant_bits(&terms.range(term)) as u64;
     match terms.node(term) {
-        Node::Binary(_, a, _) | Node::Test(_, a, _) => significant_bits(&terms.range(a)) as u64,
-        Node::Select(..) => significant_bits(&terms.range(term)) as u64,
+        Node::Binary(BinaryOp::Mul, a, b) | Node::Test(TestOp::UMulOverflows | TestOp::SMulOverflows, a, b) => {
+            width(a) * width(b)
+        }
+        Node::Binary(BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem, a, b) => {
+            2 * width(a) * width(b)
+        }
+        Node::Binary(_, a, _) | Node::Test(_, a, _) => width(a),
+        Node::Select(..) => width(term),
         _ => 1,
     }
 }
