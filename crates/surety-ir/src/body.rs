@@ -50,10 +50,19 @@ impl Operand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Constant {
     /// Zero above its width.
-    Integer { bits: u8, value: u128 },
-    Address { symbol: Symbol, offset: i64 },
+    Integer {
+        bits: u8,
+        value: u128,
+    },
+    Address {
+        symbol: Symbol,
+        offset: i64,
+    },
     /// An address within one of this call's stack slots.
-    Slot { slot: u32, offset: i32 },
+    Slot {
+        slot: u32,
+        offset: i32,
+    },
     /// `undef`, `poison`, or the contents of a promoted slot that nothing has written.
     Undefined,
 }
@@ -113,31 +122,106 @@ pub struct Live {
 /// `switch`, `values` and `what`, index the tables of [`Body`].
 #[derive(Clone, Copy, Debug)]
 pub enum Instruction {
-    Copy { to: Register, value: Operand },
-    Binary { op: BinaryOp, bits: u8, to: Register, left: Operand, right: Operand },
+    Copy {
+        to: Register,
+        value: Operand,
+    },
+    Binary {
+        op: BinaryOp,
+        bits: u8,
+        to: Register,
+        left: Operand,
+        right: Operand,
+    },
     /// Gives one bit.
-    Test { op: TestOp, bits: u8, to: Register, left: Operand, right: Operand },
-    Unary { op: UnaryOp, bits: u8, to: Register, value: Operand },
-    Cast { op: CastOp, from_bits: u8, to_bits: u8, to: Register, value: Operand },
-    Select { bits: u8, to: Register, condition: Operand, then: Operand, otherwise: Operand },
+    Test {
+        op: TestOp,
+        bits: u8,
+        to: Register,
+        left: Operand,
+        right: Operand,
+    },
+    Unary {
+        op: UnaryOp,
+        bits: u8,
+        to: Register,
+        value: Operand,
+    },
+    Cast {
+        op: CastOp,
+        from_bits: u8,
+        to_bits: u8,
+        to: Register,
+        value: Operand,
+    },
+    Select {
+        bits: u8,
+        to: Register,
+        condition: Operand,
+        then: Operand,
+        otherwise: Operand,
+    },
     /// On floats of 32 or 64 bits. Operands that `op` does not take repeat the first.
-    Float { op: FloatOp, bits: u8, to: Register, operands: [Operand; 3] },
+    Float {
+        op: FloatOp,
+        bits: u8,
+        to: Register,
+        operands: [Operand; 3],
+    },
     /// Reads `bits` rounded up to whole bytes at `address + offset`.
-    Load { bits: u8, align: u16, to: Register, address: Operand, offset: i32 },
-    Store { bits: u8, align: u16, value: Operand, address: Operand, offset: i32 },
+    Load {
+        bits: u8,
+        align: u16,
+        to: Register,
+        address: Operand,
+        offset: i32,
+    },
+    Store {
+        bits: u8,
+        align: u16,
+        value: Operand,
+        address: Operand,
+        offset: i32,
+    },
     /// The ranges may overlap. `length` has 64 bits.
-    CopyMemory { to: Operand, from: Operand, length: Operand },
-    FillMemory { to: Operand, byte: Operand, length: Operand },
+    CopyMemory {
+        to: Operand,
+        from: Operand,
+        length: Operand,
+    },
+    FillMemory {
+        to: Operand,
+        byte: Operand,
+        length: Operand,
+    },
     /// The slot's contents become uninitialised: its life starts or ends, or nothing will read it again.
-    ClearSlot { slot: u32 },
-    Call { call: u32 },
-    Jump { edge: u32 },
-    Branch { condition: Operand, then: u32, otherwise: u32 },
-    Switch { bits: u8, value: Operand, switch: u32 },
-    Return { values: u32 },
+    ClearSlot {
+        slot: u32,
+    },
+    Call {
+        call: u32,
+    },
+    Jump {
+        edge: u32,
+    },
+    Branch {
+        condition: Operand,
+        then: u32,
+        otherwise: u32,
+    },
+    Switch {
+        bits: u8,
+        value: Operand,
+        switch: u32,
+    },
+    Return {
+        values: u32,
+    },
     Unreachable,
     /// A construct with no translation. It ends its block, and matters only if it is reached.
-    Unsupported { what: u32 },
+    Unsupported {
+        what: u32,
+    },
 }
 
 /// Arithmetic wraps. A shift by the width or more is poison in LLVM, so any result will do.

@@ -64,10 +64,10 @@ impl Listing<'_> {
             }
             Instruction::Float { op, bits, to, operands } => compute(to, &format_args!("Float{op:?}"), bits, &operands),
             Instruction::Load { bits, to, address, offset, .. } => {
-                format!("r{} = Load.{bits} [{}{offset:+}]", to.0, self.operand(address))
+                format!("r{} = Load.{bits} [{}]", to.0, displaced(self.operand(address), offset.into()))
             }
             Instruction::Store { bits, value, address, offset, .. } => {
-                format!("Store.{bits} [{}{offset:+}], {}", self.operand(address), self.operand(value))
+                format!("Store.{bits} [{}], {}", displaced(self.operand(address), offset.into()), self.operand(value))
             }
             Instruction::CopyMemory { to, from, length } => {
                 format!("CopyMemory {}", self.operands(&[to, from, length]))
@@ -113,7 +113,6 @@ impl Listing<'_> {
         if operand.0 & Operand::CONSTANT == 0 {
             return format!("r{}", operand.0);
         }
-        let displaced = |base: String, offset: i64| if offset == 0 { base } else { format!("{base}{offset:+}") };
         match self.body.constants[(operand.0 & !Operand::CONSTANT) as usize] {
             Constant::Integer { value, .. } => value.to_string(),
             Constant::Address { symbol, offset } => displaced(self.symbol(symbol), offset),
@@ -125,6 +124,10 @@ impl Listing<'_> {
     fn symbol(&self, symbol: Symbol) -> String {
         format!("@{}", self.program.map_or_else(|| symbol.0.to_string(), |program| program.demangled(symbol)))
     }
+}
+
+fn displaced(base: String, offset: i64) -> String {
+    if offset == 0 { base } else { format!("{base}{offset:+}") }
 }
 
 fn registers(registers: &[Register]) -> String {

@@ -65,6 +65,7 @@ struct Cell {
 
 /// A longer chain of aliases is taken for a cycle.
 const MAX_ALIASES: usize = 16;
+const MAX_SMALL_GLOBAL_TEXT: usize = 4096;
 
 impl Program {
     /// Calls to functions whose demangled names pass `keeps_call` are never inlined.
@@ -143,6 +144,13 @@ impl Program {
 
     pub(crate) fn may_inline(&self, symbol: Symbol) -> bool {
         self.optimises && !*self.cell(symbol).keeps_call.get_or_init(|| (self.keeps_call)(&self.demangled(symbol)))
+    }
+
+    /// A global whose text is short enough to read in passing.
+    pub(crate) fn small_global(&self, symbol: Symbol) -> Option<&Global> {
+        let (module, entry) = self.entry(symbol);
+        let is_small = entry.kind == Kind::Global && module.text_of(entry).len() <= MAX_SMALL_GLOBAL_TEXT;
+        is_small.then(|| self.global(symbol).as_ref().ok()).flatten()
     }
 
     pub(crate) fn optimises(&self) -> bool {

@@ -15,13 +15,6 @@ impl<'f> Builder<'f> {
         Builder { function, statements: Vec::new(), place: 0 }
     }
 
-    /// The statements so far. The builder keeps its buffer.
-    pub fn take(&mut self) -> Vec<Statement> {
-        let mut statements = Vec::with_capacity(self.statements.len());
-        statements.append(&mut self.statements);
-        statements
-    }
-
     pub fn push(&mut self, action: Action) {
         self.statements.push(Statement { action, place: self.place });
     }
