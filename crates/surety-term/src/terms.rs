@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::concrete::mask;
 use crate::range::{RangeId, RangePool};
-use crate::rewrite::Allowance;
+use crate::rewrite::Rewriter;
 use crate::{ConstantId, Node, Range, Term};
 
 /// Every term of one exploration. Equal constructions give the same [`Term`].
@@ -21,7 +21,7 @@ pub struct Terms {
     variables_by_name: FxHashMap<(u64, RangeId, u8), Term>,
     /// Domains are few, and sharing them keeps the keys of `variables_by_name` small.
     domains: FxHashMap<Range, RangeId>,
-    pub(crate) allowance: Allowance,
+    pub(crate) rewriter: Rewriter,
 }
 
 struct Entry {
@@ -30,6 +30,8 @@ struct Entry {
     bits: u8,
     /// The number of leaves, if this is a small tree of selects over constants. Otherwise zero.
     leaves: u8,
+    /// Whether the rules have been tried on this node and none applies.
+    is_irreducible: bool,
 }
 
 impl Terms {
@@ -42,7 +44,7 @@ impl Terms {
             variables: Vec::new(),
             variables_by_name: FxHashMap::default(),
             domains: FxHashMap::default(),
-            allowance: Allowance::default(),
+            rewriter: Rewriter::default(),
         };
         let truths = [terms.constant(1, 0), terms.constant(1, 1)];
         debug_assert_eq!(truths, [Term::FALSE, Term::TRUE]);
@@ -101,7 +103,7 @@ impl Terms {
             || {
                 let node = Node::Constant(ConstantId(self.constants.len() as u32));
                 self.constants.push(value);
-                self.push_hashed(hash, Entry { node, range: RangeId::FULL, bits, leaves: 1 })
+                self.push_hashed(hash, Entry { node, range: RangeId::FULL, bits, leaves: 1, is_irreducible: true })
             },
         )
     }
@@ -122,7 +124,7 @@ impl Terms {
             return term;
         }
         let node = Node::Variable(self.variable_count());
-        let term = self.push(Entry { node, range, bits: domain.bits(), leaves: 0 });
+        let term = self.push(Entry { node, range, bits: domain.bits(), leaves: 0, is_irreducible: true });
         self.variables.push(term);
         self.variables_by_name.insert(key, term);
         term
@@ -147,8 +149,12 @@ impl Terms {
         self.constants[id.0 as usize]
     }
 
-    pub(crate) fn find(&self, node: Node, bits: u8) -> Option<Term> {
-        self.find_by(node_hash(node, bits), |term| self.node(term) == node && self.bits(term) == bits)
+    pub(crate) fn find_irreducible(&self, node: Node, bits: u8) -> Option<Term> {
+        self.find(node, bits).filter(|&term| self.entry(term).is_irreducible)
+    }
+
+    pub(crate) fn mark_irreducible(&mut self, term: Term) {
+        self.entries[term.index() as usize].is_irreducible = true;
     }
 
     /// Stores an operation as it is.
@@ -161,7 +167,13 @@ impl Terms {
                 }
                 _ => None,
             };
-            let entry = Entry { node, range: self.ranges.store(range), bits, leaves: leaves.unwrap_or(0) };
+            let entry = Entry {
+                node,
+                range: self.ranges.store(range),
+                bits,
+                leaves: leaves.unwrap_or(0),
+                is_irreducible: false,
+            };
             self.push_hashed(node_hash(node, bits), entry)
         })
     }
@@ -169,6 +181,10 @@ impl Terms {
     #[inline]
     fn entry(&self, term: Term) -> &Entry {
         &self.entries[term.index() as usize]
+    }
+
+    fn find(&self, node: Node, bits: u8) -> Option<Term> {
+        self.find_by(node_hash(node, bits), |term| self.node(term) == node && self.bits(term) == bits)
     }
 
     fn find_by(&self, hash: u32, matches: impl Fn(Term) -> bool) -> Option<Term> {
@@ -194,7 +210,7 @@ impl Default for Terms {
     }
 }
 
-fn node_hash(node: Node, bits: u8) -> u32 {
+pub(crate) fn node_hash(node: Node, bits: u8) -> u32 {
     FxBuildHasher.hash_one((node, bits)) as u32
 }
 

@@ -13,6 +13,7 @@ mod divide;
 mod interval;
 mod linear;
 mod logic;
+mod memo;
 mod overflow;
 mod packing;
 mod relation;
@@ -20,6 +21,7 @@ mod select;
 mod shapes;
 mod sum;
 
+use self::memo::Memo;
 use crate::{BinaryOp, Node, Term, Terms, UnaryOp};
 
 /// How deeply rules may set each other off.
@@ -27,11 +29,14 @@ const MAX_DEPTH: u32 = 48;
 /// How many nodes one construction may try to rewrite.
 const MAX_STEPS: u32 = 512;
 
-/// What the construction in progress has spent on rewriting.
 #[derive(Default)]
-pub(crate) struct Allowance {
+pub(crate) struct Rewriter {
+    /// What the construction in progress has spent.
     depth: u32,
     steps: u32,
+    /// Whether it has had to store a node without trying the rules.
+    was_cut_short: bool,
+    memo: Memo,
 }
 
 impl Terms {
@@ -41,28 +46,40 @@ impl Terms {
             return self.constant(bits, value);
         }
         let node = self.ordered(node);
-        // A stored node has been through the rules already.
-        if let Some(term) = self.find(node, bits) {
+        if let Some(term) = self.rewriter.memo.get(node, bits).or_else(|| self.find_irreducible(node, bits)) {
             return term;
         }
+        let is_outermost = self.rewriter.depth == 0;
+        if is_outermost {
+            (self.rewriter.steps, self.rewriter.was_cut_short) = (0, false);
+        }
+        let term = self.simplify(node, bits);
+        debug_assert_eq!(self.bits(term), bits);
+        // An inner result that was cut short could be bettered by a construction with more left to spend.
+        if is_outermost || !self.rewriter.was_cut_short {
+            self.rewriter.memo.insert(node, bits, term);
+        }
+        term
+    }
+
+    fn simplify(&mut self, node: Node, bits: u8) -> Term {
         let range = self.operation_range(node, bits, |_, operand| self.range(operand));
         if let Some(value) = range.as_constant() {
             return self.constant(bits, value);
         }
-        if self.allowance.depth == 0 {
-            self.allowance.steps = 0;
+        if self.rewriter.depth == MAX_DEPTH || self.rewriter.steps == MAX_STEPS {
+            self.rewriter.was_cut_short = true;
+            return self.intern(node, range);
         }
-        if self.allowance.depth < MAX_DEPTH && self.allowance.steps < MAX_STEPS {
-            self.allowance.depth += 1;
-            self.allowance.steps += 1;
-            let rewritten = self.rewrite(node, bits);
-            self.allowance.depth -= 1;
-            if let Some(term) = rewritten {
-                debug_assert_eq!(self.bits(term), bits);
-                return term;
-            }
-        }
-        self.intern(node, range)
+        self.rewriter.depth += 1;
+        self.rewriter.steps += 1;
+        let rewritten = self.rewrite(node, bits);
+        self.rewriter.depth -= 1;
+        rewritten.unwrap_or_else(|| {
+            let term = self.intern(node, range);
+            self.mark_irreducible(term);
+            term
+        })
     }
 
     /// Puts commutative operands in order of index, with a constant on the right.

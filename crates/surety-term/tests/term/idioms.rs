@@ -8,8 +8,8 @@ use crate::sampling::{BINARY, TESTS, UNARY, pick};
 use crate::world::{Expression, World};
 
 /// Each builds expressions of about the given width.
-pub const IDIOMS: [fn(&mut World, u8); 10] =
-    [plain, plain, linear, division, logic, comparisons, choices, three_way, packing, bytes];
+pub const IDIOMS: [fn(&mut World, u8); 12] =
+    [plain, plain, repeated, mirrored, linear, division, logic, comparisons, choices, three_way, packing, bytes];
 
 fn plain(world: &mut World, bits: u8) {
     let mut a = world.any(bits);
@@ -17,6 +17,38 @@ fn plain(world: &mut World, bits: u8) {
         a = step(world, a);
     }
     observe(world, a);
+}
+
+/// One operation twice over, with related operands.
+fn repeated(world: &mut World, bits: u8) {
+    let (x, op, k) = (world.any(bits), pick(world.rng, &BINARY), world.rng.u128(1..6));
+    let [first, second] = match world.rng.u8(..3) {
+        0 => [world.any(bits); 2],
+        1 => [k * world.rng.u128(1..4), k].map(|constant| world.constant(bits, constant)),
+        _ => [(); 2].map(|()| world.any_constant(bits)),
+    };
+    let once = world.binary(op, x, first);
+    let twice = world.binary(op, once, second);
+    observe(world, twice);
+}
+
+/// Compares two expressions that were made in the same way.
+fn mirrored(world: &mut World, bits: u8) {
+    let (x, y, shared, op) = (world.any(bits), world.any(bits), world.any(bits), pick(world.rng, &BINARY));
+    let (kind, wider) = (world.rng.u8(..5), world.rng.u8(bits..=bits.saturating_add(8).min(128)));
+    let [a, b] = [x, y].map(|side| match kind {
+        0 if bits <= 64 => world.concat(shared, side),
+        1 if bits <= 64 => world.concat(side, shared),
+        2 | 3 => {
+            let between = world.rng.u8(bits..=wider);
+            let side = world.resize(side, between);
+            world.resize(side, wider)
+        }
+        _ => world.binary(op, side, shared),
+    });
+    for op in TESTS {
+        world.test(op, a, b);
+    }
 }
 
 /// One random operation on `a`, of the same width.

@@ -19,6 +19,25 @@ fn a_million_levels_are_built_evaluated_and_shown() {
 }
 
 #[test]
+fn a_rewrite_that_is_cut_short_keeps_its_meaning() {
+    let mut terms = Terms::new();
+    let x = terms.variable(0, Range::full(16));
+    let mut table = x;
+    for key in 0..5000 {
+        let (is_key, entry) = (terms.test_constant(TestOp::Eq, x, key), terms.constant(16, key % 1000));
+        table = terms.select(is_key, entry, table);
+    }
+    let before = terms.len();
+    let is_seven = terms.test_constant(TestOp::Eq, table, 7);
+    assert!(terms.len() < before + 1000);
+    for key in (0..6000).step_by(19).chain([7, 4007, 4999, 5007]) {
+        let mut model = Model::default();
+        model.set(0, key);
+        assert_eq!(Evaluator::default().value(&terms, &model, is_seven), (key < 5000 && key % 1000 == 7).into());
+    }
+}
+
+#[test]
 fn long_chains_grow_in_proportion() {
     type Step = fn(&mut Terms, Term, Term, Term) -> Term;
     let steps: [(&str, Step); 4] = [
