@@ -4,7 +4,7 @@
 //!
 //! 1. Range facts that a [`Path`] has learnt from its conditions (`facts`).
 //! 2. The path's model, earlier answers, value sets and model repair, on the part of the path that matters (`search`).
-//! 3. Linear arithmetic over the integers, which can only refute (`arithmetic`).
+//! 3. Linear arithmetic over the integers, with laws of products and quotients (`arithmetic`).
 //! 4. Bit-blasting to CaDiCaL (`blast`).
 //!
 //! Every model is evaluated before it is believed, so only refutations rest on a layer being right.

@@ -15,7 +15,7 @@ use crate::path::Path;
 use crate::query::{Core, Outcome, Query, Verdict};
 use crate::repair::Repair;
 use crate::solver::Budget;
-use crate::support::Signature;
+use crate::support::{Signature, signature_of};
 use crate::value_set::ValueSets;
 
 pub(crate) struct Search {
@@ -195,7 +195,12 @@ impl Search {
                 }
                 Verdict::Candidate(values) if query.is_complete => {
                     evaluator.switch_to(&start);
-                    values.into_iter().for_each(|(variable, value)| evaluator.set(terms, variable, value));
+                    // Lemmas can bring in variables of other slices, whose goals are not checked here.
+                    for (variable, value) in values {
+                        if signature_of(variable) & query.variables != 0 {
+                            evaluator.set(terms, variable, value);
+                        }
+                    }
                     if query.first_unmet(terms, evaluator).is_none() {
                         self.keep_model(condition, evaluator.model());
                         return Outcome::Sat;

@@ -125,8 +125,9 @@ impl World {
                 assert!(holds, "{} is not in {range:?}", self.terms.display(term));
             }
         }
-        for input in 0..self.inputs.len() {
-            let is_taken = taken.contains(&input);
+        let mut takes_path = vec![false; self.inputs.len()];
+        taken.iter().for_each(|&input| takes_path[input] = true);
+        for (input, is_taken) in takes_path.into_iter().enumerate() {
             assert_eq!(path.steps.iter().all(|step| self.value(input, step.condition) != 0), is_taken);
             let mut subjects = path.subjects().into_iter().flat_map(|subjects| subjects.iter());
             let meets_subjects = subjects
@@ -194,4 +195,16 @@ fn arithmetic_alone() {
 #[test]
 fn blasting_alone() {
     explore(Layers { blasting: true, ..NO_LAYERS }, AMPLE);
+}
+
+#[test]
+fn a_lemma_lets_no_search_disturb_another_slice() {
+    let (mut terms, mut solver) = (Terms::new(), solver_with(Layers { arithmetic: true, ..NO_LAYERS }));
+    let [a, b, c, d] = variables(&mut terms, 32);
+    let larger = terms.or(a, c);
+    let [unrelated, impossible, last] = [terms.ult(d, c), terms.ult(larger, a), terms.ult(b, a)];
+    let Answer::Sat(path) = decide(&mut solver, &mut terms, &[unrelated], SMALL) else { panic!("d can be below c") };
+    let [None, Some(path)] = solver.branch(&mut terms, &path, impossible, SMALL) else { panic!("or never lowers") };
+    let Answer::Sat(path) = solver.check(&mut terms, &path, last, SMALL) else { panic!("b can be below a") };
+    assert_eq!(solver.value(&terms, &path, unrelated), Some(1));
 }
