@@ -7,6 +7,7 @@ pub mod body;
 mod bottom_up;
 mod display;
 mod error;
+mod fingerprint;
 mod lower;
 mod module;
 mod optimise;

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::body::Body;
 use crate::bottom_up::{self, Stages};
+use crate::fingerprint::Fingerprints;
 use crate::lower;
 use crate::module::{Entry, Kind, Module};
 use crate::reader::{Reading, alias_target, read_global};
@@ -52,6 +53,7 @@ pub struct Program {
     cells: Vec<OnceLock<Box<Cell>>>,
     keeps_call: fn(&str) -> bool,
     optimises: bool,
+    pub(crate) fingerprints: Fingerprints,
 }
 
 /// What has been worked out about a symbol.
@@ -79,7 +81,7 @@ impl Program {
             starts.push(cells.len() as u32);
             cells.resize_with(cells.len() + module.index.symbols.entries.len(), OnceLock::new);
         }
-        Program { modules, starts, cells, keeps_call, optimises: true }
+        Program { modules, starts, cells, keeps_call, optimises: true, fingerprints: Fingerprints::default() }
     }
 
     /// Like [`Program::new`], but bodies follow their text closely. This is the reference for testing the optimiser.

@@ -108,14 +108,14 @@ fn push_frames(module: &Module, location: Option<u32>, frames: &mut Vec<SourceFr
 
 /// A node of the form `!Kind(name: value, ...)`.
 #[derive(Clone, Copy)]
-struct Node<'m> {
+pub(crate) struct Node<'m> {
     module: &'m Module,
-    kind: &'m [u8],
+    pub kind: &'m [u8],
     fields: Cursor<'m>,
 }
 
 impl<'m> Node<'m> {
-    fn find(module: &'m Module, number: u32) -> Option<Node<'m>> {
+    pub fn find(module: &'m Module, number: u32) -> Option<Node<'m>> {
         let mut fields = Cursor::new(module.find_metadata(number)?);
         fields.eat_word(b"distinct");
         let kind = fields.name(b'!').ok()?;
@@ -124,7 +124,7 @@ impl<'m> Node<'m> {
 
     /// A file's name as the compiler was given it. The standard library's are relative to a made-up folder, which is
     /// kept so that they cannot be taken for the user's.
-    fn path(&self) -> Option<String> {
+    pub fn path(&self) -> Option<String> {
         let name = self.string(b"filename")?;
         Some(match self.string(b"directory") {
             Some(folder) if folder.starts_with("/rustc/") && !name.starts_with('/') => format!("{folder}/{name}"),
@@ -132,17 +132,21 @@ impl<'m> Node<'m> {
         })
     }
 
-    fn child(&self, name: &[u8]) -> Option<Node<'m>> {
-        let mut value = self.field(name)?;
-        value.expect(b'!').ok()?;
-        Node::find(self.module, value.number().ok()?.try_into().ok()?)
+    pub fn child(&self, name: &[u8]) -> Option<Node<'m>> {
+        Node::find(self.module, self.reference(name)?)
     }
 
-    fn number(&self, name: &[u8]) -> Option<u32> {
+    pub fn reference(&self, name: &[u8]) -> Option<u32> {
+        let mut value = self.field(name)?;
+        value.expect(b'!').ok()?;
+        value.number().ok()?.try_into().ok()
+    }
+
+    pub fn number(&self, name: &[u8]) -> Option<u32> {
         self.field(name)?.number().ok()?.try_into().ok()
     }
 
-    fn string(&self, name: &[u8]) -> Option<String> {
+    pub fn string(&self, name: &[u8]) -> Option<String> {
         let bytes = unescape(self.field(name)?.quoted().ok()?).ok()?;
         Some(String::from_utf8_lossy(&bytes).into_owned())
     }
