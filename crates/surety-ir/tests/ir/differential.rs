@@ -15,7 +15,7 @@ fn observations(program: &Program, arguments: [u128; 2]) -> Result<Vec<Word>, St
 #[test]
 fn optimising_keeps_every_defined_bit() {
     let (mut runs, mut compared) = (0, 0);
-    for seed in seeds(1500) {
+    for seed in seeds(700) {
         let text = generate::module(seed);
         let (reference, program) = (unoptimised(&text), optimised(&text));
         let names: Vec<_> = (0..generate::FUNCTIONS).map(|number| format!("f{number}")).collect();

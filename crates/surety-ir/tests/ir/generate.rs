@@ -94,9 +94,9 @@ impl Generator {
             successors.push((0..exits).map(|_| self.rng.usize(from + 1..count.min(from + 4))).collect::<Vec<_>>());
         }
         // A backward edge burns fuel, so that every run ends. It may make the graph irreducible.
-        for from in 1..count {
-            if successors[from].len() == 2 && self.rng.u8(..3) == 0 {
-                successors[from][0] = self.rng.usize(1..=from);
+        for (from, targets) in successors.iter_mut().enumerate().skip(1) {
+            if targets.len() == 2 && self.rng.u8(..3) == 0 {
+                targets[0] = self.rng.usize(1..=from);
             }
         }
         self.line(format!("define internal {{ i8, i64 }} @f{number}(i64 %a, i8 %b, ptr %p) {{\nb0:"));

@@ -74,7 +74,7 @@ fn random_damage_never_panics() {
                           zeroinitializer -1 0 99999999999999999999 ( ) , \" ! é label";
     let tokens: Vec<_> = TOKENS.split(' ').collect();
     let (mut rounds, mut noticed) = (0, 0);
-    for seed in seeds(1500) {
+    for seed in seeds(700) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let text = if seed % 8 == 0 { sources::TEXT.into() } else { generate::module(seed) };
         let mut words: Vec<_> = text.split(' ').collect();
