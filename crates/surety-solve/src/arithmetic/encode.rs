@@ -345,11 +345,13 @@ impl Encoder<'_> {
             (Some(mask), _) if is_one_run(mask) => self.field(&right, mask)?,
             _ => self.problem.common_bits(&left, &right, possible.into())?,
         };
-        match op {
-            BinaryOp::And => Some(common),
-            BinaryOp::Or => left.plus(&right)?.minus(&common),
-            _ => left.plus(&right)?.minus(&common.times(2)?),
-        }
+        let exact = match op {
+            BinaryOp::And => common,
+            BinaryOp::Or => left.plus(&right)?.minus(&common)?,
+            _ => left.plus(&right)?.minus(&common.times(2)?)?,
+        };
+        self.problem.confine(&exact, (Integer::ZERO, all.into()));
+        Some(exact)
     }
 
     /// The value under a mask that is one run of ones.

@@ -92,6 +92,8 @@ fn proves_facts_of_wide_arithmetic() {
         s<= 0 a, s<= a b, not s+! a s/ - b a 2
         not s+! s/ a 2 s/ b 2
         not +! & a b >> ^ a b 1
+        <= a | a b
+        <= ^ a b | a b
         not +! a 7, <= a & + a 7 -8
         < % / a 60 60 60
         == + * / a 3600 3600 + * / % a 3600 60 60 % % a 3600 60 a";

@@ -202,8 +202,10 @@ fn a_lemma_lets_no_search_disturb_another_slice() {
     let (mut terms, mut solver) = (Terms::new(), solver_with(Layers { arithmetic: true, ..NO_LAYERS }));
     let [a, b, c, d] = variables(&mut terms, 32);
     let larger = terms.or(a, c);
-    let [unrelated, impossible, last] = [terms.ult(d, c), terms.ult(larger, a), terms.ult(b, a)];
-    let Answer::Sat(path) = decide(&mut solver, &mut terms, &[unrelated], SMALL) else { panic!("d can be below c") };
+    let (sum, seven) = (terms.add(c, d), terms.constant(32, 7));
+    let (has_sum, is_ordered) = (terms.eq(sum, seven), terms.ult(d, c));
+    let [unrelated, impossible, last] = [terms.and(has_sum, is_ordered), terms.ult(larger, a), terms.ult(b, a)];
+    let Answer::Sat(path) = decide(&mut solver, &mut terms, &[unrelated], SMALL) else { panic!("4 and 3 will do") };
     let [None, Some(path)] = solver.branch(&mut terms, &path, impossible, SMALL) else { panic!("or never lowers") };
     let Answer::Sat(path) = solver.check(&mut terms, &path, last, SMALL) else { panic!("b can be below a") };
     assert_eq!(solver.value(&terms, &path, unrelated), Some(1));
