@@ -85,7 +85,10 @@ impl<'p> Machine<'p> {
             Role::TableHash => results.fill(Value::ZERO),
             Role::PanicMessage => return Err(Stop::ended(Ending::Reported)),
         }
-        let Some(caller) = state.callers.pop() else { return Err(Stop::ended(Ending::Returned)) };
+        let Some(caller) = state.callers.pop() else {
+            state.registers = results.into_vec();
+            return Err(Stop::ended(Ending::Returned));
+        };
         state.frame = caller;
         state.registers.truncate(callee.first_register as usize);
         state.memory.stack.truncate(callee.first_slot as usize);

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use surety_ir::Switch;
 use surety_term::{Range, Term};
 
+use crate::function::{Function, Marks};
 use crate::machine::{Machine, Step, Stop};
 use crate::outcome::GapKind;
 use crate::schedule::Pause;
@@ -120,8 +121,8 @@ impl<'p> Machine<'p> {
     fn take_edge(&mut self, state: &mut State<'p>, index: u32) -> Step<bool> {
         let function = state.frame.function;
         let edge = &function.body.edges[index as usize];
-        if !function.taken[index as usize].replace(true) {
-            self.edges_taken += 1;
+        if function.marks[index as usize].get() != Marks::Hunted {
+            self.mark_edge(function, index);
         }
         for &(to, value) in &edge.moves {
             state.set(to, state.get(value));
@@ -131,6 +132,16 @@ impl<'p> Machine<'p> {
             self.count_turn(state, from)?;
         }
         Ok(edge.joins)
+    }
+
+    #[inline]
+    fn mark_edge(&mut self, function: &Function<'p>, index: u32) {
+        let mut marks = Marks::Taken;
+        if let Some(features) = &mut self.features {
+            features.insert((function.symbol, index, 0));
+            marks = Marks::Hunted;
+        }
+        function.marks[index as usize].set(marks);
     }
 
     fn count_turn(&mut self, state: &mut State<'p>, latch: u32) -> Step<()> {
@@ -149,10 +160,10 @@ impl<'p> Machine<'p> {
                 1
             }
         };
-        if let Some(lengths) = &mut self.loop_lengths
+        if let Some(features) = &mut self.features
             && count.is_power_of_two()
         {
-            lengths.insert((state.frame.function.symbol, latch, count));
+            features.insert((state.frame.function.symbol, latch, count));
         }
         let cap = self.settings.str_unwind.filter(|_| state.tape.has_string).or(self.settings.unwind);
         if let Some(cap) = cap.filter(|&cap| count > cap.into() && state.phase == Phase::Running) {

@@ -42,7 +42,7 @@ impl<'p> Machine<'p> {
             for (position, instruction) in body.instructions.iter().enumerate() {
                 match *instruction {
                     Instruction::Branch { then, otherwise, .. }
-                        if function.taken[then as usize].get() != function.taken[otherwise as usize].get() =>
+                        if function.has_taken(then) != function.has_taken(otherwise) =>
                     {
                         let constants = compared_constants(body, position);
                         if !constants.is_empty() && self.user_place(body, position).is_some() {
@@ -124,7 +124,7 @@ fn reach(function: &Function<'_>) -> Vec<Reach> {
         }
     };
     mark(0, Reach::Entered);
-    let is_taken = |edge: &u32| function.taken[*edge as usize].get();
+    let is_taken = |edge: &u32| function.has_taken(*edge);
     for instruction in &body.instructions {
         let edges = edges_of(body, instruction);
         if edges.iter().any(is_taken) {

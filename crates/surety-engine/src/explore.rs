@@ -5,6 +5,7 @@ use typed_arena::Arena;
 
 use crate::coverage::Coverage;
 use crate::findings::Findings;
+use crate::hunt::Hunter;
 use crate::machine::{Machine, Stop};
 use crate::memory::cell::Cell;
 use crate::outcome::{Assumption, BoundedBy, Exploration, Gap, GapKind, Limit, Statistics};
@@ -18,12 +19,18 @@ const EFFORT_BETWEEN_CHECKS: u64 = 1 << 19;
 /// While states remain, an unsettled ending gets a look of one conflict for this much effort spent so far.
 const EFFORT_PER_CONFLICT: u64 = 20_000;
 
+/// A search that is not done after this much effort gives one part in `HUNT_SHARE` to concrete runs.
+const EFFORT_BEFORE_HUNTING: u64 = 1_000_000;
+const HUNT_SHARE: u64 = 8;
+
 /// Explores every path of the harness `entry`, within the settings.
 pub fn explore(program: &Program, entry: Symbol, settings: &Settings) -> Exploration {
     with_machine(program, entry, settings, |machine, findings| {
         let mut schedule = Schedule::default();
         schedule.add(State::new(findings.entry, Tape::default()));
-        if let Err(limit) = (Search { machine, findings, schedule: &mut schedule, next_check: 0 }).run() {
+        if let Err(limit) =
+            (Search { machine, findings, schedule: &mut schedule, next_check: 0, hunter: Hunter::new(0) }).run()
+        {
             let longest = |state: &&State| state.loops.iter().map(|turns| turns.count).max();
             let state = schedule.states().take(4096).max_by_key(longest);
             let kind = GapKind::Stopped { limit, iterations: None };
@@ -84,6 +91,7 @@ struct Search<'s, 'p> {
     findings: &'s mut Findings<'p>,
     schedule: &'s mut Schedule<'p>,
     next_check: u64,
+    hunter: Hunter,
 }
 
 impl Search<'_, '_> {
@@ -101,6 +109,7 @@ impl Search<'_, '_> {
                 self.findings.add(self.machine, state, ending);
             }
             if self.machine.effort() >= self.next_check && self.schedule.states().next().is_some() {
+                self.schedule.share_turns(self.machine.effort());
                 self.check_limits()?;
                 self.findings.settle_one(self.machine, self.machine.effort() / EFFORT_PER_CONFLICT);
             }
@@ -116,6 +125,8 @@ impl Search<'_, '_> {
     }
 
     fn check_limits(&mut self) -> Result<(), Limit> {
+        let share = self.machine.effort().saturating_sub(EFFORT_BEFORE_HUNTING) / HUNT_SHARE;
+        self.hunter.run(self.machine, self.findings, share);
         let machine = &*self.machine;
         if machine.effort() >= self.last_effort() {
             return Err(Limit::Effort);

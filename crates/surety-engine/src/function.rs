@@ -15,8 +15,22 @@ pub(crate) struct Function<'p> {
     pub body: &'p Body,
     /// The body's constants.
     pub immediates: Vec<Immediate>,
-    /// For each edge, whether some state has taken it.
-    pub taken: Vec<Cell<bool>>,
+    /// For each edge.
+    pub marks: Vec<Cell<Marks>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Marks {
+    Untaken,
+    Taken,
+    /// Taken by a run of the hunt.
+    Hunted,
+}
+
+impl Function<'_> {
+    pub fn has_taken(&self, edge: u32) -> bool {
+        self.marks[edge as usize].get() != Marks::Untaken
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -57,8 +71,8 @@ impl<'p> Machine<'p> {
             }
         };
         let immediates = body.constants.iter().map(|&constant| self.immediate(constant)).collect();
-        let taken = vec![Cell::new(false); body.edges.len()];
-        let function = &*self.functions.alloc(Function { symbol, body, immediates, taken });
+        let marks = vec![Cell::new(Marks::Untaken); body.edges.len()];
+        let function = &*self.functions.alloc(Function { symbol, body, immediates, marks });
         self.targets.insert(symbol, Target { function: Some(function), ..target });
         Ok(function)
     }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-use surety_ir::{Location, Position, Program, Symbol};
+use rustc_hash::FxHashMap;
+use surety_ir::{Location, Program, Symbol};
 use surety_solve::{Answer, Budget, Path, Solver};
 use surety_term::{Range, Term, Terms};
 use typed_arena::Arena;
 
 use crate::function::{Function, Target};
+use crate::hunt::Features;
 use crate::memory::globals::Globals;
 use crate::outcome::{Assumption, BoundedBy, GapKind, Statistics};
 use crate::settings::Settings;
@@ -47,10 +48,10 @@ pub(crate) struct Machine<'p> {
     pub started: bool,
     pub statistics: Statistics,
     pub other_effort: u64,
-    /// How many distinct edges have been taken.
-    pub edges_taken: u64,
-    /// In a hunt, each loop with the rough numbers of turns that it has made.
-    pub loop_lengths: Option<FxHashSet<(Symbol, Position, u64)>>,
+    /// Present while a hunt's run is being watched.
+    pub features: Option<Features>,
+    /// Whether this machine only asks what a function gives without forking.
+    pub is_tabulating: bool,
     /// The effort at which the running state gives way, so that limits are checked.
     pub yield_at: u64,
 }
@@ -68,6 +69,7 @@ pub(crate) enum Stop {
 
 #[derive(Clone)]
 pub(crate) enum Ending {
+    /// The state's registers are the results.
     Returned,
     /// No valid input takes this path.
     Excluded,
@@ -114,8 +116,8 @@ impl<'p> Machine<'p> {
             started: false,
             statistics: Statistics { states: 1, ..Statistics::default() },
             other_effort: 0,
-            edges_taken: 0,
-            loop_lengths: None,
+            features: None,
+            is_tabulating: false,
             yield_at: 0,
         }
     }
@@ -123,11 +125,6 @@ impl<'p> Machine<'p> {
     #[inline]
     pub fn effort(&self) -> u64 {
         self.statistics.instructions + self.other_effort + self.solver.statistics().effort + 8 * self.terms.len() as u64
-    }
-
-    /// How many distinct things the runs so far have done.
-    pub fn features(&self) -> u64 {
-        self.edges_taken + self.loop_lengths.as_ref().map_or(0, |lengths| lengths.len() as u64)
     }
 
     /// The value, as a constant if the path's facts make it one.
@@ -142,6 +139,10 @@ impl<'p> Machine<'p> {
     pub fn branch(&mut self, state: &mut State<'p>, condition: Term) -> Step<(bool, Option<State<'p>>)> {
         if let Some(constant) = self.terms.as_constant(condition) {
             return Ok((constant != 0, None));
+        }
+        if self.is_tabulating {
+            let decided = self.solver.range(&self.terms, &state.path, condition).as_constant();
+            return decided.map(|holds| (holds != 0, None)).ok_or_else(|| Stop::gap(GapKind::TooManyValues));
         }
         let (holds, path, other) = match self.solver.branch(&mut self.terms, &state.path, condition, BRANCH_BUDGET) {
             [Some(taken), other] => (true, taken, other),

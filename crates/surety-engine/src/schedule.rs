@@ -11,6 +11,8 @@ use surety_ir::Position;
 use crate::machine::Machine;
 use crate::state::State;
 
+const EFFORT_OF_TURN: u64 = 1_000_000;
+
 #[derive(Default)]
 pub(crate) struct Schedule<'p> {
     /// The states of the current cohort, but for those in `ready`.
@@ -22,6 +24,8 @@ pub(crate) struct Schedule<'p> {
     cohorts: BTreeMap<(u64, u64, u64), Vec<State<'p>>>,
     round: u64,
     arrivals: u64,
+    /// The effort at which the current cohort's turn began.
+    started_at: u64,
 }
 
 /// Where the running state has caught up with another, and should stop at the next join.
@@ -74,10 +78,19 @@ impl<'p> Schedule<'p> {
         self.parked.push(state);
     }
 
+    /// Lets the other cohorts go first, if there are any and this one has had its share of `effort`.
+    pub fn share_turns(&mut self, effort: u64) {
+        if !self.cohorts.is_empty() && effort - self.started_at > EFFORT_OF_TURN && self.ready.is_empty() {
+            self.parked
+                .extend(std::mem::take(&mut self.waiting).into_sorted_vec().into_iter().map(|entry| *entry.state));
+        }
+    }
+
     pub fn next(&mut self, machine: &mut Machine<'p>) -> Option<(State<'p>, Pause)> {
         if self.ready.is_empty() {
             if self.waiting.is_empty() {
                 self.start_next_cohort();
+                self.started_at = machine.effort();
             }
             let mut together = vec![*self.waiting.pop()?.state];
             while self.waiting.peek().is_some_and(|next| next.state.compare_progress(&together[0]).is_eq()) {

@@ -65,7 +65,7 @@ impl Default for Settings {
             integers: Integers::Full,
             merging: true,
             effort: u64::MAX,
-            effort_after_failure: 20_000_000,
+            effort_after_failure: 10_000_000,
             deadline: None,
             memory_bytes: 4096 << 20,
             is_user_file: Arc::new(|_| true),

@@ -126,8 +126,9 @@ impl<'m> Node<'m> {
     /// kept so that they cannot be taken for the user's.
     pub fn path(&self) -> Option<String> {
         let name = self.string(b"filename")?;
+        let is_made_up = |folder: &str| folder.starts_with("/rustc/") || folder.starts_with("/rust/deps/");
         Some(match self.string(b"directory") {
-            Some(folder) if folder.starts_with("/rustc/") && !name.starts_with('/') => format!("{folder}/{name}"),
+            Some(folder) if is_made_up(&folder) && !name.starts_with('/') => format!("{folder}/{name}"),
             _ => name,
         })
     }

@@ -27,7 +27,7 @@ pub(crate) struct Write {
 pub(crate) static UNINITIALISED: Contents = Contents::filled(Cell::UNINITIALISED);
 
 /// Writes beyond this offset go to the log.
-pub(crate) const LONGEST_PREFIX: u64 = 1 << 25;
+pub(crate) const LONGEST_PREFIX: u64 = 1 << 24;
 
 impl Contents {
     pub const fn filled(fill: Cell) -> Contents {

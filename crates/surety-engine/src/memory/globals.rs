@@ -78,5 +78,5 @@ impl<'p> Machine<'p> {
 
 /// Whether a later call would see nothing new in this static: hash keys are arbitrary from the start.
 fn is_stateless(name: &str) -> bool {
-    name.contains("std::hash::random::RandomState") || name.starts_with("std_detect::") || name.starts_with("__SURETY")
+    name.contains("std::hash::random::RandomState") || name.starts_with("std_detect::")
 }

@@ -10,6 +10,7 @@ mod inputs;
 mod math;
 mod panics;
 mod text;
+mod unicode;
 
 use surety_ir::{Call, Symbol};
 
@@ -40,12 +41,15 @@ pub(crate) enum Model {
     Print,
     /// Formatting by std that cannot panic, and so can be skipped if its output is discarded.
     Format(format::Formatted),
+    /// With the name of the runtime's stand-in.
+    ParseFloat(&'static str),
     WriteToDescriptor,
     HashKeys,
     HashOne,
     HasherMethod,
     DetectProcessor,
     Math(MathFunction),
+    UnicodeTable,
     Nothing,
 }
 
@@ -73,6 +77,7 @@ impl Model {
             _ if name.starts_with("std::sys::thread_local::destructors::") && name.ends_with("::register") => {
                 Model::Nothing
             }
+            _ if unicode::is_table(name) => Model::UnicodeTable,
             _ => (Hook::named(name).map(Model::Hook))
                 .or_else(|| panics::named(plain))
                 .or_else(|| format::named(name))
@@ -112,6 +117,7 @@ impl<'p> Machine<'p> {
                 return self.print(state, call, arguments, Role::Ordinary);
             }
             (Model::Format(formatted), _) => return self.format(state, formatted, symbol, call, arguments),
+            (Model::ParseFloat(stand_in), _) => return self.parse_float(state, stand_in, symbol, call, arguments),
             (Model::WriteToDescriptor, &[Value::Known(1 | 2), _, length]) => {
                 self.assumptions.insert(Assumption::PrintingSucceeds);
                 length
@@ -129,6 +135,7 @@ impl<'p> Machine<'p> {
                 Value::ZERO
             }
             (Model::Math(function), _) => self.math(state, function, symbol, call, arguments)?,
+            (Model::UnicodeTable, _) => return self.look_up_character(state, symbol, call, arguments),
             (Model::Nothing, _) => Value::Undefined,
             _ => return Err(self.mismatch(symbol)),
         };
