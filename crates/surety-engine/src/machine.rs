@@ -10,6 +10,7 @@ use typed_arena::Arena;
 
 use crate::function::{Function, Target};
 use crate::hunt::Features;
+use crate::memory::arrays::Arrays;
 use crate::memory::globals::Globals;
 use crate::outcome::{Assumption, BoundedBy, GapKind, Statistics};
 use crate::settings::Settings;
@@ -32,6 +33,7 @@ pub(crate) struct Machine<'p> {
     pub functions: &'p Arena<Function<'p>>,
     pub targets: FxHashMap<Symbol, Target<'p>>,
     pub globals: Globals,
+    pub arrays: Arrays,
     pub origins: FxHashMap<Location, Origin>,
     /// The result of each call of a function that is not modelled exactly, by its name and arguments.
     pub opaque_results: FxHashMap<(Symbol, [Value; 2]), Term>,
@@ -104,6 +106,7 @@ impl<'p> Machine<'p> {
             functions,
             targets: FxHashMap::default(),
             globals: Globals::default(),
+            arrays: Arrays::default(),
             origins: FxHashMap::default(),
             opaque_results: FxHashMap::default(),
             havocs: 0,

@@ -3,7 +3,8 @@
 use surety_term::{BinaryOp, Range, Term};
 
 use super::address::{LARGEST_OBJECT, OFFSET_BITS, ObjectId, offset_of};
-use super::contents::{LONGEST_PREFIX, Write};
+use super::contents::LONGEST_PREFIX;
+use super::log::{Source, Write};
 use super::{Life, Object};
 use crate::machine::{Machine, Step, Stop};
 use crate::outcome::GapKind;
@@ -124,7 +125,9 @@ impl<'p> Machine<'p> {
         }
         self.other_effort += 10 * contents.log.len() as u64;
         let offset = access.offset.term(&mut self.terms, 64);
-        Ok(contents.apply_log(&mut self.terms, offset, bytes, beneath))
+        let seen =
+            |before, write: &Write| write.seen(&mut self.terms, &mut self.arrays, offset, 8 * bytes as u8, before);
+        Ok(contents.log.iter().fold(beneath, seen))
     }
 
     pub(super) fn write(&mut self, state: &mut State<'p>, access: Access, bytes: usize, value: Value) -> Step<()> {
@@ -148,7 +151,10 @@ impl<'p> Machine<'p> {
             }
             // Whatever is there will do for an uninitialised value.
             _ if value == Value::Undefined => {}
-            _ => contents.log.push(Write { guard: Term::TRUE, offset, value: value.term(&mut self.terms, bits) }),
+            _ => {
+                let source = Source::Scalar(value.term(&mut self.terms, bits));
+                contents.log.push(Write { guard: Term::TRUE, offset, source });
+            }
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use surety_term::{Term, Terms};
 
 use super::cell::Cell;
+use super::log::Write;
 use crate::value::Value;
 
 /// A prefix of cells, one cell repeated beyond it, and on top of both a log of writes to unknown places.
@@ -14,14 +15,6 @@ pub(crate) struct Contents {
     pub fill: Cell,
     /// Oldest first. Once it has an entry, every write goes here.
     pub log: Vec<Write>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Write {
-    pub guard: Term,
-    pub offset: Term,
-    /// A whole number of bytes wide.
-    pub value: Term,
 }
 
 pub(crate) static UNINITIALISED: Contents = Contents::filled(Cell::UNINITIALISED);
@@ -98,44 +91,8 @@ impl Contents {
         Value::select(terms, 8 * bytes as u8, is_set, set, clear)
     }
 
-    /// What a read at `offset` gives after the logged writes, given what lies `beneath` them.
-    pub fn apply_log(&self, terms: &mut Terms, offset: Term, bytes: usize, beneath: Value) -> Value {
-        let bits = 8 * bytes as u8;
-        let is_aligned = |terms: &Terms, offset| {
-            bytes.is_power_of_two() && terms.range(offset).known_zeros().trailing_ones() >= bytes.ilog2()
-        };
-        self.log.iter().fold(beneath, |value, write| {
-            if terms.bits(write.value) == bits && is_aligned(terms, offset) && is_aligned(terms, write.offset) {
-                let is_here = terms.eq(offset, write.offset);
-                let hits = terms.and(write.guard, is_here);
-                let written = Value::of_term(terms, write.value);
-                return Value::select(terms, bits, hits, written, value);
-            }
-            let before = value.term(terms, bits);
-            let after = (0..bytes as u8).map(|index| write.byte_over(terms, offset, before, index)).collect::<Vec<_>>();
-            let after = after.into_iter().reduce(|low, high| terms.concat(high, low)).unwrap_or(before);
-            Value::of_term(terms, after)
-        })
-    }
-
     pub fn memory_bytes(&self) -> usize {
         size_of::<Contents>() + size_of_val(&*self.cells) + size_of_val(&*self.log)
-    }
-}
-
-impl Write {
-    /// Byte `index` of a read at `offset`, which was `before` until this write.
-    fn byte_over(&self, terms: &mut Terms, offset: Term, before: Term, index: u8) -> Term {
-        let distance = terms.sub(offset, self.offset);
-        let mut byte = terms.extract(before, 8 * index, 8);
-        for written in 0..terms.bits(self.value) / 8 {
-            let wanted = terms.constant(64, u64::from(written).wrapping_sub(index.into()).into());
-            let is_here = terms.eq(distance, wanted);
-            let hits = terms.and(self.guard, is_here);
-            let new = terms.extract(self.value, 8 * written, 8);
-            byte = terms.select(hits, new, byte);
-        }
-        byte
     }
 }
 

@@ -2,11 +2,13 @@
 
 mod access;
 pub(crate) mod address;
+pub(crate) mod arrays;
 mod bulk;
 mod candidates;
 pub(crate) mod cell;
 pub(crate) mod contents;
 pub(crate) mod globals;
+pub(crate) mod log;
 
 use std::rc::Rc;
 

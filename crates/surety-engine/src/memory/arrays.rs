@@ -1,0 +1,49 @@
+//! Memory with arbitrary contents, of any size.
+//!
+//! A read gives a new variable for each distinct offset term. Nothing here says that two reads agree when their
+//! offsets happen to be equal, which allows more behaviours than there are and so hides no failure.
+
+use rustc_hash::FxHashMap;
+use surety_term::{Range, Term, Terms};
+
+use super::access::writable;
+use super::cell::Cell;
+use super::log::{Source, Write};
+use crate::machine::{Machine, Step};
+use crate::state::State;
+use crate::value::Value;
+
+/// The names of variables that stand for reads start here, apart from inputs and other arbitrary values.
+const FIRST_NAME: u64 = 1 << 62;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Array(u32);
+
+#[derive(Default)]
+pub(crate) struct Arrays {
+    count: u32,
+    reads: FxHashMap<(Array, Term, u8), Term>,
+}
+
+impl Arrays {
+    pub fn read(&mut self, terms: &mut Terms, array: Array, offset: Term, bits: u8) -> Term {
+        let name = FIRST_NAME + self.reads.len() as u64;
+        *self.reads.entry((array, offset, bits)).or_insert_with(|| terms.variable(name, Range::full(bits)))
+    }
+}
+
+impl<'p> Machine<'p> {
+    /// Gives `length` bytes at `address` arbitrary values.
+    pub(crate) fn forget(&mut self, state: &mut State<'p>, address: Value, length: Value) -> Step<()> {
+        let access = self.resolve(state, address, length)?;
+        self.arrays.count += 1;
+        let source = Source::Array { array: Array(self.arrays.count), length: length.term(&mut self.terms, 64) };
+        let write = Write { guard: Term::TRUE, offset: access.offset.term(&mut self.terms, 64), source };
+        let object = writable(state, access)?;
+        if access.offset == Value::ZERO && object.size == length {
+            object.reset(Cell::UNINITIALISED);
+        }
+        object.contents_mut().log.push(write);
+        Ok(())
+    }
+}
