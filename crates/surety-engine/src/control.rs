@@ -112,7 +112,8 @@ impl<'p> Machine<'p> {
     fn send(&mut self, mut state: State<'p>, edge: u32) {
         match self.take_edge(&mut state, edge) {
             Err(Stop::Ended(ending)) => self.ended.push((state, *ending)),
-            Ok(_) | Err(Stop::Paused | Stop::Parked) => self.spawned.push(state),
+            // Only an irreducible loop has a backward branch, and it has no head to summarise it at.
+            Ok(_) | Err(Stop::Paused | Stop::Parked | Stop::Turned) => self.spawned.push(state),
         }
     }
 
@@ -145,6 +146,9 @@ impl<'p> Machine<'p> {
     }
 
     fn count_turn(&mut self, state: &mut State<'p>, latch: u32) -> Step<()> {
+        if self.induction.is_some() {
+            return Err(Stop::Turned);
+        }
         let depth = state.callers.len();
         // A loop whose latch comes earlier is an inner one, or one that has ended.
         while state.loops.last().is_some_and(|turns| turns.depth == depth && turns.latch < latch) {

@@ -99,7 +99,7 @@ impl Search<'_, '_> {
         while let Some((mut state, pause)) = self.schedule.next(self.machine) {
             self.machine.yield_at = self.next_check;
             match self.machine.run(&mut state, pause) {
-                Stop::Paused => self.schedule.add(state),
+                Stop::Paused | Stop::Turned => self.schedule.add(state),
                 Stop::Parked => self.schedule.park(state),
                 Stop::Ended(ending) => self.machine.ended.push((state, *ending)),
             }

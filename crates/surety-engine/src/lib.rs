@@ -12,6 +12,7 @@ mod explore;
 mod findings;
 mod function;
 mod hunt;
+mod induction;
 mod machine;
 mod memory;
 mod merge;
@@ -28,6 +29,7 @@ mod value;
 
 pub use explore::explore;
 pub use hunt::hunt;
+pub use induction::{Induction, prove_by_induction};
 pub use models::keeps_call;
 pub use outcome::{Assumption, BoundedBy, Exploration, Failure, Gap, GapKind, Limit, Place, Statistics};
 pub use settings::{Bounds, Integers, Settings};

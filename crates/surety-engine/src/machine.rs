@@ -10,6 +10,7 @@ use typed_arena::Arena;
 
 use crate::function::{Function, Target};
 use crate::hunt::Features;
+use crate::induction::Induction;
 use crate::memory::arrays::Arrays;
 use crate::memory::globals::Globals;
 use crate::outcome::{Assumption, BoundedBy, GapKind, Statistics};
@@ -54,6 +55,7 @@ pub(crate) struct Machine<'p> {
     pub features: Option<Features>,
     /// Whether this machine only asks what a function gives without forking.
     pub is_tabulating: bool,
+    pub induction: Option<Induction>,
     /// The effort at which the running state gives way, so that limits are checked.
     pub yield_at: u64,
 }
@@ -66,6 +68,8 @@ pub(crate) enum Stop {
     Paused,
     /// It has looped or recursed for long, and should wait until the others have had their turn.
     Parked,
+    /// In a proof by induction, it has come round to the head of a loop.
+    Turned,
     Ended(Box<Ending>),
 }
 
@@ -120,6 +124,7 @@ impl<'p> Machine<'p> {
             statistics: Statistics { states: 1, ..Statistics::default() },
             other_effort: 0,
             features: None,
+            induction: None,
             is_tabulating: false,
             yield_at: 0,
         }
@@ -220,8 +225,16 @@ impl<'p> Machine<'p> {
         if state.tape.script.is_some() {
             return Value::ZERO;
         }
+        Value::Term(self.fresh(Range::full(bits)))
+    }
+
+    pub fn fresh(&mut self, domain: Range) -> Term {
         self.havocs += 1;
-        Value::Term(self.terms.variable(u64::MAX - self.havocs, Range::full(bits)))
+        self.terms.variable(u64::MAX - self.havocs, domain)
+    }
+
+    pub fn takes_any_length(&self) -> bool {
+        self.induction.is_some_and(|induction| induction.any_length)
     }
 
     /// A copy of the state that goes down `path`.

@@ -77,6 +77,8 @@ pub enum GapKind {
     HardQuery,
     /// An input that should fail did not when walked concretely: an approximation invented it.
     Unconfirmed,
+    /// No invariant was found that rules out every failure.
+    NotInductive,
     /// A limit ended the search. `iterations` is given if `place` is a loop that was still running.
     Stopped {
         limit: Limit,
@@ -112,6 +114,8 @@ pub enum Assumption {
     PrintingSucceeds,
     /// The processor has no features beyond those that the code was compiled for.
     BaselineProcessor,
+    /// A loop was summarised by an invariant, which does not show that it ends.
+    Termination,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

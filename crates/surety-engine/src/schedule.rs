@@ -44,6 +44,14 @@ impl Pause {
     pub const NEVER: Pause = Pause { depth: 0, position: Position::MAX };
     const SOON: Pause = Pause { depth: usize::MAX, position: 0 };
 
+    pub fn at(depth: usize, position: Position) -> Pause {
+        Pause { depth, position }
+    }
+
+    pub fn or_sooner(self, other: Pause) -> Pause {
+        if (self.depth, other.position) > (other.depth, self.position) { self } else { other }
+    }
+
     #[inline(always)]
     pub fn is_reached(self, state: &State<'_>) -> bool {
         let depth = state.callers.len();

@@ -56,8 +56,13 @@ impl<'p> Machine<'p> {
         let (object, offset) = match self.narrowed(state, address) {
             Value::Known(address) => (ObjectId::of(address), Value::Known(offset_of(address))),
             Value::Term(address) => {
-                let object = self.pin_object(state, address)?;
-                (object, Value::Term(address).offset(&mut self.terms, object.address().wrapping_neg()))
+                if let Some(vast) = self.vast_of(state, address) {
+                    let offset = self.terms.sub(address, vast.address);
+                    (ObjectId::Heap(vast.index), Value::of_term(&self.terms, offset))
+                } else {
+                    let object = self.pin_object(state, address)?;
+                    (object, Value::Term(address).offset(&mut self.terms, object.address().wrapping_neg()))
+                }
             }
             Value::Undefined => return Err(Stop::undefined_behaviour("an access through an uninitialised pointer")),
         };
@@ -88,6 +93,9 @@ impl<'p> Machine<'p> {
         let range = self.solver.range(&self.terms, &state.path, address);
         if range.min() >> OFFSET_BITS == range.max() >> OFFSET_BITS {
             return Ok(ObjectId::of(range.min() as u64));
+        }
+        if range.max() >> 63 != 0 && !state.memory.vast.is_empty() {
+            return Err(Stop::gap(GapKind::TooManyValues));
         }
         let shift = self.terms.constant(64, OFFSET_BITS.into());
         let number = self.terms.binary(BinaryOp::LShr, address, shift);

@@ -6,7 +6,9 @@
 use rustc_hash::FxHashMap;
 use surety_term::{Range, Term, Terms};
 
+use super::Object;
 use super::access::writable;
+use super::address::ObjectId;
 use super::cell::Cell;
 use super::log::{Source, Write};
 use crate::machine::{Machine, Step};
@@ -36,14 +38,25 @@ impl<'p> Machine<'p> {
     /// Gives `length` bytes at `address` arbitrary values.
     pub(crate) fn forget(&mut self, state: &mut State<'p>, address: Value, length: Value) -> Step<()> {
         let access = self.resolve(state, address, length)?;
+        self.forget_within(writable(state, access)?, access.offset, length);
+        Ok(())
+    }
+
+    /// Gives every byte of a mutable object an arbitrary value.
+    pub(crate) fn forget_object(&mut self, state: &mut State<'p>, id: ObjectId) {
+        let object = state.memory.get_mut(id).expect("only an object that exists is forgotten");
+        self.forget_within(object, Value::ZERO, object.size);
+    }
+
+    fn forget_within(&mut self, object: &mut Object, offset: Value, mut length: Value) {
+        if offset == Value::ZERO && object.size == length {
+            object.reset(Cell::UNINITIALISED);
+            // No object is this large, and a constant spares each read a question.
+            length = Value::Known(1 << 63);
+        }
         self.arrays.count += 1;
         let source = Source::Array { array: Array(self.arrays.count), length: length.term(&mut self.terms, 64) };
-        let write = Write { guard: Term::TRUE, offset: access.offset.term(&mut self.terms, 64), source };
-        let object = writable(state, access)?;
-        if access.offset == Value::ZERO && object.size == length {
-            object.reset(Cell::UNINITIALISED);
-        }
+        let write = Write { guard: Term::TRUE, offset: offset.term(&mut self.terms, 64), source };
         object.contents_mut().log.push(write);
-        Ok(())
     }
 }

@@ -9,6 +9,7 @@ pub(crate) mod cell;
 pub(crate) mod contents;
 pub(crate) mod globals;
 pub(crate) mod log;
+mod vast;
 
 use std::rc::Rc;
 
@@ -17,6 +18,7 @@ use surety_ir::Symbol;
 use self::address::ObjectId;
 use self::cell::Cell;
 use self::contents::{Contents, UNINITIALISED};
+use self::vast::Vast;
 use crate::value::Value;
 
 #[derive(Clone, Default, PartialEq)]
@@ -28,6 +30,8 @@ pub(crate) struct Memory {
     pub lowest_free: usize,
     /// The mutable globals that have been touched, in that order.
     pub statics: Vec<(Symbol, Object)>,
+    /// In the order of their addresses.
+    pub vast: Vec<Vast>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -61,6 +65,7 @@ impl Memory {
     pub fn free(&mut self, index: usize) {
         if self.heap[index].life == Life::Live {
             self.heap[index] = Object::FREED;
+            self.vast.retain(|vast| vast.index != index);
             self.lowest_free = self.lowest_free.min(index);
         }
     }

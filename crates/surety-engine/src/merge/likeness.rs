@@ -32,6 +32,7 @@ impl<'p> Machine<'p> {
             .map(|index| [a, b].map(|state| state.memory.heap.get(index).unwrap_or(&freed)));
         let stack = a.memory.stack.iter().zip(&b.memory.stack).rev().map(|(mine, theirs)| [mine, theirs]);
         a.phase == b.phase
+            && a.memory.vast == b.memory.vast
             && a.frames().zip(b.frames()).all(|(mine, theirs)| mine.role == theirs.role)
             && a.memory.statics.len() == b.memory.statics.len()
             && live

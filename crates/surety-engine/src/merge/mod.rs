@@ -22,15 +22,24 @@ const TOLERANCES: [(usize, Tolerance); 3] = [(1, Tolerance::Data), (24, Toleranc
 
 impl<'p> Machine<'p> {
     /// The states all stand at the same instruction of the same calls.
-    pub(crate) fn merge(&mut self, mut states: Vec<State<'p>>) -> Vec<State<'p>> {
+    pub(crate) fn merge(&mut self, states: Vec<State<'p>>) -> Vec<State<'p>> {
+        // Inputs that are merged as they are made fork later, and only if the code looks at them.
+        let is_making_inputs = states.first().is_some_and(|state| state.phase == Phase::MakingInputs);
+        self.merge_with(states, if is_making_inputs { Tolerance::Sizes } else { Tolerance::Data })
+    }
+
+    /// Keeps apart only states with different pointers.
+    pub(crate) fn merge_closely(&mut self, states: Vec<State<'p>>) -> Vec<State<'p>> {
+        self.merge_with(states, Tolerance::Sizes)
+    }
+
+    fn merge_with(&mut self, mut states: Vec<State<'p>>, least: Tolerance) -> Vec<State<'p>> {
         if states.len() < 2 || !self.settings.merging {
             return states;
         }
         let Some(live) = states[0].live_registers() else { return states };
-        // Inputs that are merged as they are made fork later, and only if the code looks at them.
-        let is_making_inputs = states[0].phase == Phase::MakingInputs;
         for (most, tolerance) in TOLERANCES {
-            if states.len() > most || states.len() > 1 && is_making_inputs && tolerance == Tolerance::Sizes {
+            if states.len() > most || states.len() > 1 && tolerance <= least {
                 let groups = self.alike_groups(states, &live, tolerance);
                 states = Vec::new();
                 for group in groups {

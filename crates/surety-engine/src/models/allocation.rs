@@ -16,14 +16,14 @@ impl<'p> Machine<'p> {
         if index >= MOST_OBJECTS {
             return Err(Stop::gap(GapKind::Stopped { limit: Limit::Memory, iterations: None }));
         }
-        Ok(Value::Known(ObjectId::Heap(index).address()))
+        self.address_of(state, index)
     }
 
     /// Always in place, which an allocator may do, and which lets states that grew at different times merge.
     pub(super) fn reallocate(&mut self, state: &mut State<'p>, address: Value, size: Value) -> Step<Value> {
         let index = self.heap_object(state, address)?;
         state.memory.heap[index].size = self.checked_size(state, size)?;
-        Ok(Value::Known(ObjectId::Heap(index).address()))
+        self.address_of(state, index)
     }
 
     pub(super) fn free(&mut self, state: &mut State<'p>, address: Value) -> Step<Value> {
@@ -32,7 +32,22 @@ impl<'p> Machine<'p> {
         Ok(Value::Undefined)
     }
 
+    /// Where an object that has just been given its size lies.
+    fn address_of(&mut self, state: &mut State<'p>, index: usize) -> Step<Value> {
+        let size = state.memory.heap[index].size.term(&mut self.terms, 64);
+        let is_vast = self.takes_any_length()
+            && self.solver.range(&self.terms, &state.path, size).max() > u128::from(LARGEST_OBJECT);
+        if is_vast {
+            return self.place_vast(state, index, size).map(Value::Term);
+        }
+        state.memory.vast.retain(|vast| vast.index != index);
+        Ok(Value::Known(ObjectId::Heap(index).address()))
+    }
+
     fn heap_object(&mut self, state: &mut State<'p>, address: Value) -> Step<usize> {
+        if let Some(vast) = state.memory.vast.iter().find(|vast| Value::Term(vast.address) == address) {
+            return Ok(vast.index);
+        }
         let address = self.pin(state, address)?;
         let id = ObjectId::of(address);
         match (id, state.memory.get(id)) {
@@ -49,6 +64,7 @@ impl<'p> Machine<'p> {
         let size = self.narrowed(state, size);
         let least = match size {
             Value::Known(known) => known,
+            Value::Term(_) if self.takes_any_length() => 0,
             Value::Term(term) => {
                 let fits = self.is_within(term, 0, LARGEST_OBJECT.into());
                 self.require(state, fits, || GapKind::HugeAllocation(LARGEST_OBJECT + 1))?;

@@ -24,6 +24,7 @@ pub(crate) enum Hook {
     Length,
     TextLength,
     Text,
+    Arbitrary,
     Descend,
     Assume,
     Begin,
@@ -41,6 +42,7 @@ impl Hook {
             "length" => Hook::Length,
             "text_length" => Hook::TextLength,
             "text" => Hook::Text,
+            "arbitrary" => Hook::Arbitrary,
             "descend" => Hook::Descend,
             "assume" => Hook::Assume,
             "begin" => Hook::Begin,
@@ -81,7 +83,19 @@ impl<'p> Machine<'p> {
                 }
                 self.input(state, kind, Range::unsigned(32, 0, (count - 1).into()))
             }
-            (Hook::Length | Hook::TextLength, &[room]) => {
+            (Hook::Length, &[room, Known(element_bytes)]) if self.takes_any_length() => {
+                self.make_any_length(state, room, element_bytes)?
+            }
+            (Hook::TextLength, &[room]) if self.takes_any_length() => self.make_any_length(state, room, 1)?,
+            // Any bytes at all include every valid value.
+            (Hook::Text, &[start, _, bytes]) | (Hook::Arbitrary, &[start, bytes]) if self.takes_any_length() => {
+                if self.narrowed(state, bytes) != Value::ZERO {
+                    self.forget(state, start, bytes)?;
+                }
+                Known(1)
+            }
+            (Hook::Arbitrary, [_, _]) => Known(0),
+            (Hook::Length | Hook::TextLength, &[room, ..]) => {
                 return self.make_length(state, hook == Hook::TextLength, room, symbol, call);
             }
             (Hook::Text, &[buffer, length, room]) => {
@@ -180,6 +194,13 @@ impl<'p> Machine<'p> {
             _ => bound,
         };
         finish(self, state, length, capacity)
+    }
+
+    fn make_any_length(&mut self, state: &mut State<'p>, room: Value, element_bytes: u64) -> Step<Value> {
+        let longest = (i64::MAX as u64).checked_div(element_bytes).unwrap_or(u64::MAX);
+        let length = self.input(state, InputKind::Length { of_text: false }, Range::unsigned(64, 0, longest.into()));
+        self.store(state, room, 8, length)?;
+        Ok(length)
     }
 
     /// Replaces the state with one for each of `0..count`, to be explored apart.

@@ -1,0 +1,141 @@
+//! What a turn of a loop changes.
+
+use crate::machine::Machine;
+use crate::memory::address::ObjectId;
+use crate::memory::cell::Cell;
+use crate::memory::{Life, Object};
+use crate::state::State;
+use crate::value::Value;
+
+/// An object with more changed scalars than this is forgotten whole.
+const MOST_FIELDS: usize = 12;
+
+/// Somewhere that a scalar is kept.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Holder {
+    Register { index: usize, bits: u8 },
+    Field { object: ObjectId, offset: usize, bytes: usize },
+    Size(ObjectId),
+}
+
+/// Everything outside this has the same value at every turn.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Changes {
+    pub scalars: Vec<Holder>,
+    pub objects: Vec<ObjectId>,
+}
+
+impl Holder {
+    pub fn bits(self) -> u8 {
+        match self {
+            Holder::Register { bits, .. } => bits,
+            Holder::Field { bytes, .. } => 8 * bytes as u8,
+            Holder::Size(_) => 64,
+        }
+    }
+}
+
+impl<'p> Machine<'p> {
+    pub(super) fn held(&mut self, state: &State<'p>, holder: Holder) -> Value {
+        let object = |id| state.memory.get(id).expect("the objects are the same at every turn");
+        match holder {
+            Holder::Register { index, .. } => state.registers[index],
+            Holder::Field { object: id, offset, bytes } => object(id).contents().read(&mut self.terms, offset, bytes),
+            Holder::Size(id) => object(id).size,
+        }
+    }
+
+    pub(super) fn hold(&mut self, state: &mut State<'p>, holder: Holder, value: Value) {
+        let memory = &mut state.memory;
+        match holder {
+            Holder::Register { index, .. } => state.registers[index] = value,
+            Holder::Field { object, offset, bytes } => {
+                let object = memory.get_mut(object).expect("the objects are the same at every turn");
+                object.contents_mut().write(&self.terms, offset, bytes, value);
+            }
+            Holder::Size(object) => {
+                memory.get_mut(object).expect("the objects are the same at every turn").size = value
+            }
+        }
+    }
+}
+
+impl Changes {
+    /// Adds what differs between two states at a loop's head. There is no answer if their objects differ.
+    pub fn add(&mut self, before: &State<'_>, after: &State<'_>) -> Option<()> {
+        let (old, new) = (&before.memory, &after.memory);
+        if before.phase != after.phase || before.compare_progress(after).is_ne() || old.vast != new.vast {
+            return None;
+        }
+        for (index, bits) in before.live_registers()? {
+            if before.registers[index] != after.registers[index] {
+                self.add_scalar(Holder::Register { index, bits });
+            }
+        }
+        let stack = (0..old.stack.len()).map(ObjectId::Stack);
+        let heap = (0..old.heap.len().max(new.heap.len())).map(ObjectId::Heap);
+        let statics = new.statics.iter().map(|entry| ObjectId::Global(entry.0));
+        for id in stack.chain(heap).chain(statics) {
+            match [old, new].map(|memory| memory.get(id).filter(|object| object.life != Life::Freed)) {
+                [None, None] => {}
+                [Some(old), Some(new)] => self.add_object(id, old, new),
+                _ => return None,
+            }
+        }
+        Some(())
+    }
+
+    fn add_object(&mut self, id: ObjectId, old: &Object, new: &Object) {
+        if old.size != new.size {
+            self.add_scalar(Holder::Size(id));
+        }
+        if old.shares_contents(new) || self.objects.contains(&id) {
+            return;
+        }
+        if self.add_fields(id, old, new).is_none() {
+            self.scalars.retain(|holder| !matches!(holder, Holder::Field { object, .. } if *object == id));
+            self.objects.push(id);
+        }
+    }
+
+    /// There is no answer if the changes are not a few separate scalars.
+    fn add_fields(&mut self, id: ObjectId, old: &Object, new: &Object) -> Option<()> {
+        let (old, new) = (old.contents(), new.contents());
+        if old == new {
+            return Some(());
+        }
+        if !old.log.is_empty() || !new.log.is_empty() || old.fill != new.fill && new.fill != Cell::UNINITIALISED {
+            return None;
+        }
+        let mut fields: Vec<_> = (self.scalars.iter())
+            .filter_map(|holder| match *holder {
+                Holder::Field { object, offset, bytes } if object == id => Some(offset..offset + bytes),
+                _ => None,
+            })
+            .collect();
+        for at in 0..old.cells.len().max(new.cells.len()) {
+            // What has become uninitialised may as well have kept its value.
+            let is_same = new.cell(at) == Cell::UNINITIALISED || old.cell(at).holds_same(new.cell(at));
+            if is_same || fields.iter().any(|field| field.contains(&at)) {
+                continue;
+            }
+            let is_joined =
+                |at: usize| at > 0 && [old, new].iter().any(|side| side.cell(at).continues(side.cell(at - 1)));
+            let start = (0..=at).rev().find(|&at| !is_joined(at))?;
+            let end = (at + 1..).find(|&at| !is_joined(at))?;
+            let overlaps = fields.iter().any(|field| field.start < end && start < field.end);
+            if overlaps || end - start > 16 || fields.len() == MOST_FIELDS {
+                return None;
+            }
+            fields.push(start..end);
+            self.scalars.push(Holder::Field { object: id, offset: start, bytes: end - start });
+        }
+        Some(())
+    }
+
+    fn add_scalar(&mut self, holder: Holder) {
+        if !self.scalars.contains(&holder) {
+            self.scalars.push(holder);
+        }
+    }
+}
