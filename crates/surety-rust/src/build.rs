@@ -1,25 +1,56 @@
 //! Compiles a crate with its harnesses.
 
+use crate::generate::{Generated, RUNTIME, generate};
+use crate::library::unreadable;
+use crate::model::{Crate, ModuleId, Origin, Ty};
+use crate::plan::{Planned, Refusals, Scope, Wishes};
+use crate::process::Scratch;
+use crate::replay::Replayer;
+use crate::rustc::{self, Diagnostic, ENGINE_FLAGS, NATIVE_FLAGS, Outcome, Run};
+use crate::shadow::{Shadow, generated_module};
+use crate::syntax::{Configuration, Locator, SourceFile, Tree, normalise};
+use crate::unit::{Unit, UnitKind, joined};
 use crate::{Error, Function, Harness, Library, Replay, ReplayLimits, Request, Toolchain};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::sync::Arc;
+use surety_ir::Module;
+
+/// Each round leaves out what the last one refused, and two or three are usual.
+const MOST_ROUNDS: usize = 24;
 
 /// Builds a file that stands alone. Results name it as `path` spells it.
-pub fn build_file(_: &Toolchain, _: &Library, _path: &Path, _: &Request) -> Result<Build, Error> {
-    Err(Error::Internal("the front end is not built yet".into()))
+pub fn build_file(toolchain: &Toolchain, library: &Library, path: &Path, request: &Request) -> Result<Build, Error> {
+    let build = |edition| build_unit(library, &Unit::loose(toolchain, path, edition)?, request);
+    if let Some(edition) = &request.edition {
+        return build(edition);
+    }
+    match build("2021") {
+        Err(Error::Compile { path, diagnostics }) => build("2024").map_err(|error| match error {
+            // The edition with less to complain of is the likelier.
+            Error::Compile { diagnostics: ref later, .. } if later.lines().count() + 4 < diagnostics.lines().count() => error,
+            Error::Interrupted => error,
+            _ => Error::Compile { path, diagnostics },
+        }),
+        outcome => outcome,
+    }
 }
 
 /// A compiled crate. It is `Send + Sync`. Dropping it stops the build of the replay binary and removes its files.
 pub struct Build {
     /// Everything that `Program::new` needs, std and the runtime included.
-    // pub modules: Vec<Arc<surety_ir::Module>>,
+    pub modules: Vec<Arc<Module>>,
     /// In source order. It is empty if the request matches no function.
     pub functions: Vec<Function>,
     /// Tells the user's files from those of libraries and harnesses, by their name in the debug information.
     pub is_user_file: Arc<dyn Fn(&str) -> bool + Send + Sync>,
     /// The files that the crate is made of, the root first.
     pub files: Vec<PathBuf>,
+    /// Where each of those is, by its name.
+    paths: Arc<HashMap<PathBuf, PathBuf>>,
     harness_source: String,
+    replayer: Replayer,
 }
 
 impl Build {
@@ -30,11 +61,215 @@ impl Build {
 
     /// Where to read a user's file, given its name in a [`Function`], a [`Panic`](crate::Panic) or the debug information.
     pub fn source_path(&self, file: &str) -> PathBuf {
-        file.into()
+        self.paths.get(&file_key(file)).cloned().unwrap_or_else(|| file.into())
     }
 
     /// Runs a harness on a tape in a fresh process. The first call waits for the replay binary.
-    pub fn replay(&self, _: &Harness, _tape: &[u128], _: ReplayLimits) -> Replay {
-        Replay::Failed("the front end is not built yet".into())
+    pub fn replay(&self, harness: &Harness, tape: &[u128], limits: ReplayLimits) -> Replay {
+        self.replayer.replay(&harness.symbol, tape, limits).unwrap_or_else(|error| Replay::Failed(error.to_string()))
     }
+}
+
+/// Builds any crate, given how to compile it.
+pub(crate) fn build_unit(library: &Library, unit: &Unit, request: &Request) -> Result<Build, Error> {
+    let wishes = Wishes::new(request)?;
+    let builder = Builder { library, unit, request, scratch: Scratch::new()? };
+    let (krate, types, needs_neighbours) = builder.read(&wishes)?;
+    let shadow = Shadow::new(builder.scratch.path(), &krate, &unit.base, needs_neighbours)?;
+    let scope = match unit.kind {
+        UnitKind::LooseFile => Scope::Loose,
+        UnitKind::Library if !request.private => Scope::Public,
+        UnitKind::Library | UnitKind::Binary => Scope::Private,
+    };
+    let file_names: Vec<String> = krate.files.iter().map(|file| unit.show(&file.path)).collect();
+    let weak_symbols = if unit.kind == UnitKind::LooseFile { &krate.foreign_symbols[..] } else { &[] };
+    let mut refusals = Refusals::new();
+    for _ in 0..MOST_ROUNDS {
+        let planned = Planned::new(&krate, scope, &wishes, &types, &file_names, &refusals);
+        let generated = generate(&krate, &planned, weak_symbols);
+        shadow.write(&krate, &generated)?;
+        let for_engine = Run::start(&mut builder.engine_command(&shadow))?;
+        let native = (!planned.entries.is_empty()).then(|| Run::start(&mut builder.native_command(&shadow))).transpose()?;
+        match for_engine.finish()? {
+            Outcome::Success(_) => return builder.finish(krate, planned, &generated, &shadow, native),
+            Outcome::Failure(diagnostics) => {
+                drop(native);
+                builder.refuse(&diagnostics, &planned, &generated, &mut refusals)?;
+            }
+        }
+    }
+    Err(Error::Internal(format!("the harnesses of {} still do not compile after {MOST_ROUNDS} rounds", unit.show(&unit.root))))
+}
+
+struct Builder<'a> {
+    library: &'a Library,
+    unit: &'a Unit,
+    request: &'a Request,
+    scratch: Scratch,
+}
+
+impl Builder<'_> {
+    /// The crate's model, the wishes' types in it, and whether it may read files other than its modules.
+    fn read(&self, wishes: &Wishes) -> Result<(Crate, Vec<Ty>, bool), Error> {
+        let unit = self.unit;
+        let own_options = unit.values("--cfg");
+        let mut configuration = Configuration::new(self.library.configuration.lines().chain(own_options.iter().map(String::as_str)));
+        let is_2015 = unit.edition == "2015";
+        let unreadable = |problem| self.check_original().err().unwrap_or(Error::Internal(format!("cannot read {problem}")));
+        let mut tree = Tree::read(&unit.root, &configuration, is_2015).map_err(unreadable)?;
+        let needs_neighbours = tree.has_macros
+            || unit.kind != UnitKind::LooseFile
+            || tree.files.iter().any(|file| file.text.contains("include") || file.text.contains("#[path"));
+
+        // Options such as these change what `cfg` finds in ways that only rustc knows.
+        let has_own_target = unit.values("-C").iter().any(|option| option.starts_with("target"));
+        let mut locator = None;
+        if tree.has_macros || has_own_target {
+            let (text, used) = self.expand()?;
+            for path in used.iter().filter(|path| path.extension().is_some_and(|extension| extension == "rs")) {
+                if !tree.files.iter().any(|file| normalise(&file.path) == *path) {
+                    let text = std::fs::read_to_string(path).map_err(Error::io("read", path))?;
+                    tree.files.push(SourceFile { path: path.clone(), text, module: Vec::new(), clashes: Vec::new() });
+                }
+            }
+            tree = Tree::expanded(text, &tree, &used, is_2015).map_err(unreadable)?;
+            locator = Some(Locator::new(&tree.files, &used));
+            configuration = Configuration::everything();
+        }
+        let dependency = |value: &String| value.split('=').next().and_then(|name| name.rsplit(':').next()).map(str::to_owned);
+        let dependencies: Vec<String> = unit.values("--extern").iter().filter_map(dependency).collect();
+        let (name, locator, types) = (&unit.name, locator.as_ref(), &wishes.types);
+        let origin = Origin { name, is_2015, dependencies: &dependencies, configuration: &configuration, locator, types };
+        let (krate, types) = Crate::new(&tree, &origin);
+        Ok((krate, types, needs_neighbours))
+    }
+
+    /// The crate with its macros expanded, and the files that took.
+    fn expand(&self) -> Result<(String, Vec<PathBuf>), Error> {
+        let mut command = self.original_command();
+        command.env("RUSTC_BOOTSTRAP", "1").args(["-Zunpretty=expanded"]).arg(joined("--emit=dep-info=", &self.output("crate.d")));
+        match Run::start(&mut command)?.finish()? {
+            Outcome::Success(text) => Ok((text, rustc::files_read(&self.output("crate.d"), &self.unit.folder)?)),
+            Outcome::Failure(diagnostics) => Err(self.check_original().err().unwrap_or_else(|| self.compile_error(&diagnostics))),
+        }
+    }
+
+    /// Fails with rustc's own words if the crate does not compile as the user wrote it.
+    fn check_original(&self) -> Result<(), Error> {
+        match Run::start(self.original_command().arg(joined("--emit=metadata=", &self.output("crate.rmeta"))))?.finish()? {
+            Outcome::Success(_) => Ok(()),
+            Outcome::Failure(diagnostics) => Err(self.compile_error(&diagnostics)),
+        }
+    }
+
+    /// Adds to the refusals what the errors point at, or fails if they are none of ours.
+    fn refuse(
+        &self,
+        diagnostics: &[Diagnostic],
+        planned: &Planned,
+        generated: &BTreeMap<ModuleId, Generated>,
+        refusals: &mut Refusals,
+    ) -> Result<(), Error> {
+        let key = |diagnostic: &Diagnostic| {
+            let key_at = |(file, line): (&str, usize)| generated.get(&generated_module(file)?)?.keys.get(line.checked_sub(1)?)?.clone();
+            diagnostic.places().into_iter().find_map(key_at)
+        };
+        let errors = || diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+        let stray = errors().find(|error| key(error).is_none());
+        if stray.is_some() {
+            self.check_original()?;
+        }
+        let before = refusals.len();
+        let mut summary = String::new();
+        for diagnostic in diagnostics {
+            // A constant that fails for one instantiation is followed by a note that says where that was made.
+            summary = if diagnostic.is_error() { diagnostic.summary() } else { summary };
+            key(diagnostic).into_iter().for_each(|key| drop(refusals.entry(key).or_insert_with(|| summary.clone())));
+        }
+        if let (true, Some(stray)) = (refusals.len() == before, stray) {
+            // The instantiation was made further in, so which harness led to it is not said.
+            let generic = || planned.entries.iter().filter(|entry| entry.is_generic);
+            let is_named = |entry: &&crate::plan::Entry| {
+                let constants = entry.call.types.iter().flat_map(Ty::walk).filter_map(|it| if let Ty::Constant(text, _) = it { Some(text) } else { None });
+                constants.into_iter().any(|text| diagnostics.iter().any(|it| it.rendered.as_ref().is_some_and(|it| it.contains(&format!("{text}>")))))
+            };
+            let has_named = generic().any(|entry| is_named(&entry));
+            refusals.extend(generic().filter(|entry| !has_named || is_named(entry)).map(|entry| (entry.symbol.clone(), stray.summary())));
+        }
+        if refusals.len() == before { Err(self.compile_error(diagnostics)) } else { Ok(()) }
+    }
+
+    fn finish(
+        self,
+        krate: Crate,
+        mut planned: Planned,
+        generated: &BTreeMap<ModuleId, Generated>,
+        shadow: &Shadow,
+        native: Option<Run>,
+    ) -> Result<Build, Error> {
+        let unit = self.unit;
+        let text = std::fs::read_to_string(self.output("crate.ll")).map_err(Error::io("read", self.output("crate.ll")))?;
+        let own = Arc::new(Module::parse(text).map_err(unreadable)?);
+        let modules = [own].into_iter().chain(unit.dependencies.clone()).chain(self.library.modules.clone()).collect();
+
+        let read = rustc::files_read(&self.output("crate.d"), &unit.folder)?;
+        let files: Vec<PathBuf> = read.iter().filter_map(|path| shadow.original(path)).collect();
+        let reached = krate.files.iter().map(|file| &file.path).chain(&files);
+        let paths: Arc<HashMap<_, _>> = Arc::new(reached.map(|path| (file_key(&unit.show(path)), normalise(path))).collect());
+        let names = Arc::clone(&paths);
+
+        let title = |module: ModuleId| ["crate".to_owned()].iter().chain(&krate[module].path).cloned().collect::<Vec<_>>().join("::");
+        let sources = generated.iter().map(|(&module, it)| format!("// A child of the module `{}`.\n{}", title(module), it.text));
+        let harness_source = sources.collect::<Vec<_>>().join("\n");
+        let binary = self.output("replay.so");
+        Ok(Build {
+            modules,
+            functions: std::mem::take(&mut planned.functions),
+            is_user_file: Arc::new(move |file| names.contains_key(&file_key(file))),
+            files,
+            paths,
+            harness_source,
+            replayer: Replayer::new(krate, planned, native, binary, self.library.loader(), self.scratch),
+        })
+    }
+
+    fn original_command(&self) -> Command {
+        let mut command = self.unit.command(&self.unit.root, &self.unit.base, ENGINE_FLAGS);
+        command.arg("--crate-type=lib").arg("--out-dir").arg(self.scratch.path());
+        command.args(self.request.color.then_some("--json=diagnostic-rendered-ansi"));
+        command
+    }
+
+    /// As a dynamic library, the crate needs no `main`, and only what the harnesses reach is compiled.
+    fn shadow_command(&self, shadow: &Shadow, flags: &[&str], runtime: &Path, folder: &str) -> Command {
+        let mut command = self.unit.command(&shadow.path(&self.unit.root), &shadow.path(&self.unit.base), flags);
+        command.arg("--crate-type=cdylib").arg(joined(&format!("--extern={RUNTIME}="), runtime)).arg(shadow.remapping());
+        command.env("TMPDIR", self.scratch.path()).arg("--out-dir").arg(self.output(folder));
+        command
+    }
+
+    fn engine_command(&self, shadow: &Shadow) -> Command {
+        let mut command = self.shadow_command(shadow, ENGINE_FLAGS, &self.library.engine_runtime(), "engine");
+        command.arg(joined("--emit=llvm-ir=", &self.output("crate.ll"))).arg(joined("--emit=dep-info=", &self.output("crate.d")));
+        command
+    }
+
+    fn native_command(&self, shadow: &Shadow) -> Command {
+        let mut command = self.shadow_command(shadow, NATIVE_FLAGS, &self.library.native_runtime(), "native");
+        command.args(["--cfg=surety_native", "-Cstrip=debuginfo"]).arg(joined("--emit=link=", &self.output("replay.so")));
+        command
+    }
+
+    fn output(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    fn compile_error(&self, diagnostics: &[Diagnostic]) -> Error {
+        Error::Compile { path: self.unit.show(&self.unit.root).into(), diagnostics: rustc::render(diagnostics) }
+    }
+}
+
+/// One spelling for a file's name, which rustc gives as it reached the file.
+fn file_key(name: &str) -> PathBuf {
+    normalise(Path::new(name))
 }

@@ -3,10 +3,21 @@
 mod build;
 mod error;
 mod function;
+mod generate;
+mod generics;
+mod library;
+mod literal;
+mod model;
+mod plan;
 mod process;
 mod replay;
 mod request;
+mod rustc;
+mod shadow;
+mod syntax;
 mod toolchain;
+mod unit;
+mod witness;
 
 pub use build::{Build, build_file};
 pub use error::Error;
@@ -14,4 +25,5 @@ pub use function::{Function, Harness, Plan};
 pub use process::kill_children;
 pub use replay::{Panic, PanicKind, Replay, ReplayLimits};
 pub use request::{Generator, Instantiation, Precondition, Request};
-pub use toolchain::{Library, Toolchain, cache_directory};
+pub use library::{Library, cache_directory};
+pub use toolchain::Toolchain;

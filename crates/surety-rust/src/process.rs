@@ -1,4 +1,136 @@
 //! Child processes and temporary folders, which an interrupt must not leave behind.
 
+use crate::Error;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
 /// Ends every child process and its descendants, removes the temporary folders, and refuses to start more.
-pub fn kill_children() {}
+pub fn kill_children() {
+    let mut live = live();
+    live.interrupted = true;
+    live.groups.drain(..).for_each(kill_group);
+    live.folders.drain(..).for_each(|folder| remove_folder(&folder));
+}
+
+/// Runs a command to its end, with no input, and collects its output.
+pub(crate) fn run(command: &mut Command) -> Result<Output, Error> {
+    Child::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))?.wait()
+}
+
+/// A process that leads a group of its own, so that its descendants can be ended with it. Dropping it ends them.
+pub(crate) struct Child {
+    process: Option<std::process::Child>,
+    program: PathBuf,
+    group: u32,
+}
+
+impl Child {
+    /// Starts a command with no input. The caller says where its output goes.
+    pub(crate) fn spawn(command: &mut Command) -> Result<Child, Error> {
+        let program = PathBuf::from(command.get_program());
+        // The lock is held across the start, so that an interrupt cannot fall between it and the registration.
+        let mut live = live();
+        if live.interrupted {
+            return Err(Error::Interrupted);
+        }
+        let process = command.stdin(Stdio::null()).process_group(0).spawn().map_err(Error::io("run", &program))?;
+        live.groups.push(process.id());
+        Ok(Child { group: process.id(), process: Some(process), program })
+    }
+
+    pub(crate) fn wait(mut self) -> Result<Output, Error> {
+        let output = self.process.take().expect("only `wait` and `drop` take the process").wait_with_output();
+        if live().interrupted { Err(Error::Interrupted) } else { output.map_err(Error::io("run", &self.program)) }
+    }
+
+    /// Waits as [`Child::wait`] does, but ends the process and gives `None` once `limit` has passed.
+    pub(crate) fn wait_within(self, limit: Duration) -> Result<Option<Output>, Error> {
+        let (finished, waiting) = mpsc::channel::<()>();
+        let group = self.group;
+        let watchdog = std::thread::spawn(move || {
+            let late = waiting.recv_timeout(limit) == Err(RecvTimeoutError::Timeout);
+            if late {
+                kill_group(group);
+            }
+            late
+        });
+        let output = self.wait();
+        drop(finished);
+        let late = watchdog.join().unwrap_or(false);
+        output.map(|output| (!late).then_some(output))
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        if let Some(mut process) = self.process.take() {
+            kill_group(self.group);
+            let _ = process.wait();
+        }
+        live().groups.retain(|&group| group != self.group);
+    }
+}
+
+/// A temporary folder that is removed when dropped, or on an interrupt.
+pub(crate) struct Scratch(PathBuf);
+
+impl Scratch {
+    pub(crate) fn new() -> Result<Scratch, Error> {
+        Scratch::inside(&std::env::temp_dir())
+    }
+
+    pub(crate) fn inside(parent: &Path) -> Result<Scratch, Error> {
+        let mut live = live();
+        if live.interrupted {
+            return Err(Error::Interrupted);
+        }
+        let folder = parent
+            .canonicalize()
+            .and_then(|parent| tempfile::Builder::new().prefix("surety-").tempdir_in(parent))
+            .map_err(Error::io("make a temporary folder in", parent))?
+            .keep();
+        live.folders.push(folder.clone());
+        Ok(Scratch(folder))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        remove_folder(&self.0);
+        live().folders.retain(|folder| *folder != self.0);
+    }
+}
+
+struct Live {
+    groups: Vec<u32>,
+    folders: Vec<PathBuf>,
+    interrupted: bool,
+}
+
+fn live() -> MutexGuard<'static, Live> {
+    static LIVE: Mutex<Live> = Mutex::new(Live { groups: Vec::new(), folders: Vec::new(), interrupted: false });
+    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn kill_group(group: u32) {
+    // SAFETY: sending a signal touches no memory of ours.
+    unsafe { libc::killpg(group as libc::pid_t, libc::SIGKILL) };
+}
+
+/// A process that is being killed may still add a file, so this tries more than once.
+fn remove_folder(folder: &Path) {
+    for _ in 0..5 {
+        if std::fs::remove_dir_all(folder).is_ok() || !folder.exists() {
+            return;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}

@@ -1,0 +1,346 @@
+//! Lists a crate's functions and plans a harness for each instantiation of each.
+
+use super::built::Index;
+use super::call::Argument;
+use super::conditions::{Condition, Wishes};
+use super::inputs::{Planner, Setting};
+use super::recipe::{Form, Part, Position, Recipes, Way};
+use super::{Refusals, Scope, short_hash};
+use crate::generics::{Search, matches};
+use crate::model::{Callable, Crate, Kind, ModuleId, Name, Owner, Role, Style, Substitution, Ty};
+use crate::{Function, Harness, Plan};
+use std::collections::{HashMap, HashSet};
+
+const MOST_INSTANTIATIONS: usize = 4;
+
+/// The formatting traits, and the letter that picks each in a format string.
+const FORMAT_TRAITS: [(&str, &str); 8] = [
+    ("fmt::Display", ""),
+    ("fmt::Debug", "?"),
+    ("fmt::LowerHex", "x"),
+    ("fmt::UpperHex", "X"),
+    ("fmt::Octal", "o"),
+    ("fmt::Binary", "b"),
+    ("fmt::LowerExp", "e"),
+    ("fmt::UpperExp", "E"),
+];
+
+/// The styles of the runtime's `format`, in its order.
+const FORMAT_STYLES: [&str; 4] = ["", "#", "1.0", "^12.3"];
+
+pub(crate) struct Planned {
+    pub(crate) functions: Vec<Function>,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) recipes: Recipes,
+}
+
+/// What one harness does.
+pub(crate) struct Entry {
+    /// Also its key among the refusals.
+    pub(crate) symbol: String,
+    /// The function's name, and the instantiation.
+    pub(crate) title: String,
+    /// The function's module, or the nearest that code can be added to.
+    pub(crate) site: ModuleId,
+    pub(crate) call: Form,
+    /// The parameter that each part of the call is for.
+    pub(crate) names: Vec<String>,
+    /// Each with its key among the refusals.
+    pub(crate) preconditions: Vec<(String, Condition)>,
+    pub(crate) postcondition: Option<(String, Condition)>,
+    pub(crate) is_generic: bool,
+    /// Whether another crate can make the call.
+    pub(crate) is_public: bool,
+}
+
+impl Planned {
+    /// `types` are those of the wishes, resolved. `file_names` has a name for each of the crate's files.
+    pub(crate) fn new(krate: &Crate, scope: Scope, wishes: &Wishes, types: &[Ty], file_names: &[String], refusals: &Refusals) -> Planned {
+        let (instantiations, supplied) = wishes.resolved(types);
+        let index = Index::new(krate);
+        let planner = Planner::new(krate, scope, &index, &supplied, refusals);
+        let mut lister = Lister { planner, wishes, instantiations, entries: Vec::new(), seen: HashMap::new() };
+        let mut functions = Vec::new();
+        for callable in krate.callables.iter().filter(|callable| callable.role == Role::Function) {
+            let is_public = scope != Scope::Loose && krate.is_public(callable);
+            if krate.implementation(callable).is_some_and(|it| it.is_derived) || scope == Scope::Public && !is_public {
+                continue;
+            }
+            let names = Names::of(krate, callable, is_public);
+            let function = |name, line, plan| {
+                let file = file_names[callable.file].clone();
+                (callable.file, Function { name, file, line, parameters: Vec::new(), documentation: Vec::new(), plan })
+            };
+            let is_wanted = |names: &Names| wishes.request.functions.is_empty() || wishes.request.functions.iter().any(|it| names.end_with(it));
+            if is_wanted(&names) {
+                let (file, mut function) = function(names.shown.clone(), callable.line, lister.plan(callable, &names, is_public));
+                function.parameters = callable.parameters.iter().map(|parameter| parameter.name.clone()).collect();
+                function.documentation = krate.documentation(callable);
+                functions.push((file, function));
+            }
+            for (name, line) in callable.nested.iter().filter(|_| scope != Scope::Public) {
+                let names = Names { shown: format!("{}::{name}", names.shown), others: Vec::new() };
+                let reason = format!("it is defined inside `{}`, and is checked only as that calls it", callable.name);
+                functions.extend(is_wanted(&names).then(|| function(names.shown, *line, Plan::Unsupported(reason))));
+            }
+        }
+        functions.sort_by_key(|(file, function)| (*file, function.line));
+        let functions = functions.into_iter().map(|(_, function)| function).collect();
+        Planned { functions, entries: lister.entries, recipes: lister.planner.recipes }
+    }
+}
+
+/// What a function is called in results, and the other paths that a request may know it by.
+struct Names {
+    shown: String,
+    others: Vec<String>,
+}
+
+impl Names {
+    fn of(krate: &Crate, callable: &Callable, is_public: bool) -> Names {
+        let mut others = vec![krate.display_name(callable, false)];
+        if let Some(implementation) = krate.implementation(callable) {
+            let owners = [implementation.self_type.referent().clone()].into_iter().chain(implementation.of.iter().map(|of| of.as_path()));
+            for owner in owners {
+                let bare = if let Ty::Named(name, _) = &owner { Ty::Named(name.clone(), Vec::new()) } else { owner };
+                others.extend([Style::Short, Style::Dependent].map(|it| format!("{}::{}", krate.spell(&bare, it), callable.name)));
+            }
+        }
+        let shown = krate.display_name(callable, is_public);
+        others.extend(["crate", &krate.name].map(|root| format!("{root}::{shown}")));
+        Names { shown, others }
+    }
+
+    fn end_with(&self, segments: &str) -> bool {
+        let segments = segments.replace("r#", "");
+        let is_end = |name: &String| name.strip_suffix(&segments).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"));
+        is_end(&self.shown) || self.others.iter().any(is_end)
+    }
+}
+
+struct Lister<'a> {
+    planner: Planner<'a>,
+    wishes: &'a Wishes<'a>,
+    /// One for each of the request's.
+    instantiations: Vec<Substitution>,
+    entries: Vec<Entry>,
+    /// How many functions have had each name so far.
+    seen: HashMap<String, usize>,
+}
+
+impl Lister<'_> {
+    fn plan(&mut self, callable: &Callable, names: &Names, is_public: bool) -> Plan {
+        let request = self.wishes.request;
+        let own = request.preconditions.iter().zip(&self.wishes.preconditions).filter(|(it, _)| names.end_with(&it.function));
+        let own: Vec<&Condition> = own.map(|(_, condition)| condition).collect();
+        if callable.is_async {
+            return Plan::Unsupported("it is an `async fn`".into());
+        } else if callable.is_unsafe && own.is_empty() {
+            return Plan::Unsupported("it is an `unsafe fn` with no stated precondition".into());
+        }
+        let twins = self.seen.entry(names.shown.clone()).or_default();
+        *twins += 1;
+        let identity = format!("{} {twins}", names.shown);
+        let (krate, refusals) = (self.planner.krate, self.planner.refusals);
+        let calls = match self.calls(callable, names, &identity) {
+            Ok(calls) => calls,
+            Err(reason) => return Plan::Unsupported(reason),
+        };
+
+        let (mut harnesses, mut problem) = (Vec::new(), None);
+        for Call { symbol, label, form, names: parameters } in calls {
+            let postcondition = self.wishes.prove.clone().map(|condition| (format!("{symbol} prove"), condition));
+            if let Some(why) = postcondition.as_ref().and_then(|(key, _)| refusals.get(key)) {
+                problem = problem.or(Some(Plan::Skipped(format!("the postcondition does not compile: {why}"))));
+                continue;
+            }
+            let (mut preconditions, mut assumes, mut unapplied) = (Vec::new(), Vec::new(), Vec::new());
+            let mut is_usable = true;
+            for (index, &condition) in own.iter().chain(&self.wishes.assume.iter().collect::<Vec<_>>()).enumerate() {
+                let key = format!("{symbol} assume {index}");
+                let Some(why) = refusals.get(&key) else {
+                    assumes.push(format!("`{}` holds on entry", condition.written));
+                    preconditions.push((key, condition.clone()));
+                    continue;
+                };
+                let why = format!("the precondition `{}` does not compile: {why}", condition.written);
+                if index < own.len() || postcondition.is_some() {
+                    is_usable = false;
+                    problem = problem.or(Some(if index < own.len() { Plan::Unsupported(why) } else { Plan::Skipped(why) }));
+                } else {
+                    unapplied.push(why);
+                }
+            }
+            if !is_usable {
+                continue;
+            }
+            let recipes = &self.planner.recipes;
+            let notes = recipes.reachable(form.parts.iter().map(|part| part.recipe)).into_iter().filter_map(|it| recipes[it].note.clone());
+            let mut said = HashSet::new();
+            // A type may be made in more than one way, and the fullest comes first.
+            assumes.extend(notes.filter(|note| said.insert(note.split(" comes from").next().map(str::to_owned))));
+            let title = label.as_ref().map_or(names.shown.clone(), |label| format!("{}, with {label}", names.shown));
+            let (site, is_generic) = (krate.site(callable.module), label.is_some());
+            harnesses.push(Harness { symbol: symbol.clone(), label, assumes, unapplied });
+            self.entries.push(Entry { symbol, title, site, call: form, names: parameters, preconditions, postcondition, is_generic, is_public });
+        }
+        problem.filter(|_| harnesses.is_empty()).unwrap_or(Plan::Check(harnesses))
+    }
+
+    /// At least one call, each at other types.
+    fn calls(&mut self, callable: &Callable, names: &Names, identity: &str) -> Result<Vec<Call>, String> {
+        let krate = self.planner.krate;
+        let (starts, is_final) = self.starts(callable, names);
+        let variations = if is_final || callable.generics.parameters.is_empty() { 0 } else { 2 * MOST_INSTANTIATIONS };
+        let general = Search::new(krate, &callable.generics);
+        let searches = starts.iter().map(|start| (start, 0)).chain((0..variations).map(|variation| (&general, variation)));
+        let (mut calls, mut tried, mut problem) = (Vec::new(), Vec::new(), None);
+        for (search, variation) in searches {
+            // The later variations are a reserve, for when the compiler refuses all the first.
+            if !is_final && calls.len() >= MOST_INSTANTIATIONS || variation == MOST_INSTANTIATIONS && !calls.is_empty() {
+                break;
+            }
+            search.solve(variation, &mut |substitution| {
+                if tried.contains(substitution) {
+                    return true;
+                }
+                match self.call(callable, substitution, identity) {
+                    Ok(call) => match self.planner.refusals.get(&call.symbol) {
+                        Some(why) => problem = Some(format!("its harness does not compile: {why}")),
+                        None => calls.push(call),
+                    },
+                    Err(why) => {
+                        problem.get_or_insert(why);
+                        return false;
+                    }
+                }
+                tried.push(substitution.clone());
+                true
+            });
+        }
+        if !calls.is_empty() {
+            return Ok(calls);
+        }
+        let bounds = callable.generics.predicates.iter().filter(|(_, bound)| bound.name != Name::std("marker::Sized"));
+        let bounds = bounds.map(|(ty, bound)| format!("`{}: {}`", krate.spell(ty, Style::Short), krate.spell_bound(bound, Style::Short)));
+        Err(problem.unwrap_or_else(|| format!("no type is known that meets {}", bounds.collect::<Vec<_>>().join(" and "))))
+    }
+
+    /// Searches with some types fixed, by the request or by the crate's aliases, and whether to try no others.
+    fn starts<'k>(&self, callable: &Callable, names: &Names) -> (Vec<Search<'k>>, bool)
+    where
+        Self: 'k,
+    {
+        let krate = self.planner.krate;
+        let general = Search::new(krate, &callable.generics);
+        if callable.generics.parameters.is_empty() {
+            return (vec![general], true);
+        }
+        let asked = self.wishes.request.instantiations.iter().zip(&self.instantiations).filter(|(it, _)| names.end_with(&it.function));
+        let asked: Vec<Search> = asked
+            .map(|(_, types)| {
+                let mut search = general.clone();
+                types.iter().for_each(|(name, ty)| drop(search.unify(&Ty::Parameter(name.clone()), ty)));
+                search
+            })
+            .collect();
+        let own = krate.implementation(callable).filter(|it| it.self_type.as_local().is_some() && !it.generics.parameters.is_empty());
+        let Some(own) = own.filter(|_| asked.is_empty()) else {
+            let is_final = !asked.is_empty();
+            return (asked, is_final);
+        };
+        let aliased = krate.definitions.iter().filter_map(|definition| match &definition.kind {
+            Kind::Alias(ty) if definition.generics.parameters.is_empty() && self.planner.may_use(ty) => {
+                let mut search = general.clone();
+                search.unify(&own.self_type, ty).then_some(search)
+            }
+            _ => None,
+        });
+        let aliased: Vec<Search> = aliased.take(MOST_INSTANTIATIONS).collect();
+        let is_final = !aliased.is_empty() && callable.generics.parameters.iter().all(|parameter| parameter.constant.is_some());
+        (aliased, is_final)
+    }
+
+    fn call(&mut self, callable: &Callable, substitution: &Substitution, identity: &str) -> Result<Call, String> {
+        let krate = self.planner.krate;
+        if let Some(hidden) = substitution.values().find(|ty| !self.planner.may_use(ty) || !krate.can_name(krate.site(callable.module), ty)) {
+            return Err(format!("the type that meets its bounds, `{}`, is private", self.planner.short(hidden)));
+        } else if is_overridden(krate, callable, substitution) {
+            return Err("every implementation that can be made overrides it".into());
+        }
+        let named = callable.generics.parameters.iter().map(|it| (it.name.trim_end(), &substitution[&it.name]));
+        let label = |style| named.clone().map(|(name, ty)| format!("{name} = {}", krate.spell(ty, style))).collect::<Vec<_>>().join(", ");
+        let symbol = format!("__surety_harness_{}", short_hash(&format!("{identity} {}", label(Style::Dependent))));
+
+        let is_free = matches!(callable.owner, Owner::Free(_)) && self.planner.scope == Scope::Loose;
+        let mut setting = Setting { level: 0, viewer: is_free.then_some(callable.module) };
+        let (mut arguments, mut names) = (Vec::new(), Vec::new());
+        let mut has_formatter = false;
+        for parameter in &callable.parameters {
+            let ty = parameter.ty.substitute(substitution);
+            if ty == Ty::std("fmt::Formatter", []).mutable() && !std::mem::replace(&mut has_formatter, true) {
+                arguments.push(Argument::Given("f", "f"));
+                continue;
+            }
+            let ty = if krate.std_trait(callable) == Some("ops::Drop") { ty.referent().clone() } else { ty };
+            let recipe = self.planner.input(&ty, setting)?;
+            if krate.std_trait(callable) == Some("ops::Drop") {
+                let form = Form::new("std::mem::drop($0)", [Part { recipe, position: Position::Exact, is_static: false }]);
+                return Ok(Call { symbol, label: Some(label(Style::Short)).filter(|it| !it.is_empty()), form, names: vec!["self".into()] });
+            }
+            arguments.push(Argument::Made(setting));
+            names.push(parameter.name.clone());
+            // The ways to build several values multiply, so only the first gets them all.
+            setting.level |= u8::from(self.planner.holds_built(&ty, setting.viewer));
+        }
+        let mut form = self.planner.call(callable, substitution, &arguments)?;
+        if has_formatter {
+            form = self.formatting(callable, form)?;
+            names.push("format".into());
+        }
+        Ok(Call { symbol, label: Some(label(Style::Short)).filter(|label| !label.is_empty()), form, names })
+    }
+
+    /// Wraps a call that needs a `Formatter`, which only formatting something can give.
+    fn formatting(&mut self, callable: &Callable, mut call: Form) -> Result<Form, String> {
+        let krate = self.planner.krate;
+        let letter = FORMAT_TRAITS.iter().find(|(path, _)| Some(*path) == krate.std_trait(callable)).map(|(_, letter)| *letter);
+        let is_telling = [true, krate.reads_alternate, krate.reads_width, krate.reads_width];
+        let styles = FORMAT_STYLES.iter().enumerate().filter(|(index, _)| is_telling[*index]).map(|(index, style)| {
+            let style = format!("{style}{}", letter.unwrap_or_default());
+            let text = if style.is_empty() { "\"{}\"".to_owned() } else { format!("\"{{:{style}}}\"") };
+            Form::new(text, []).with_code(index.to_string())
+        });
+        let styles: Vec<Form> = styles.collect();
+        let note = (styles.len() > 1).then(|| "formatting options are a few samples".to_owned());
+        let key = Ty::Other(format!("format {}", letter.unwrap_or_default()));
+        let recipe = self.planner.memoised(key, Setting::default(), |_, _| Ok((Way::each_of(styles), note)))?;
+        self.planner.recipes.all[recipe.0].ty = Ty::Primitive("u32");
+        self.planner.recipes.settle();
+        let style = call.parts.len();
+        call.parts.push(Part { recipe, position: Position::Coerced, is_static: false });
+        call.code = format!("rt::format(${style}, &rt::Formatted::new(move |f| std::mem::forget({})))", call.code);
+        call.text = if letter.is_some() {
+            call.parts[0].position = Position::Receiver;
+            format!("format!(${style}, $0)")
+        } else {
+            format!("format!(${style}, std::fmt::from_fn(|f| {{ let _ = {}; std::result::Result::Ok(()) }}))", call.text)
+        };
+        Ok(call)
+    }
+}
+
+struct Call {
+    symbol: String,
+    label: Option<String>,
+    form: Form,
+    names: Vec<String>,
+}
+
+/// Whether a trait's provided method is replaced for the type that `Self` stands for.
+fn is_overridden(krate: &Crate, callable: &Callable, substitution: &Substitution) -> bool {
+    let Owner::Trait(definition) = callable.owner else { return false };
+    krate.implementations_of(&Name::Local(definition)).any(|implementation| {
+        implementation.methods.contains(&callable.name) && matches(&implementation.self_type, &substitution["Self"], &mut Substitution::new())
+    })
+}

@@ -1,0 +1,175 @@
+//! Work on tokens, before syn sees them.
+//!
+//! Only signatures matter here, so bodies and initialisers are folded into a macro call, which syn skips. That is
+//! faster, and lets through every expression that rustc takes and syn does not, as macro expansions often hold.
+
+use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
+use std::collections::BTreeSet;
+
+/// Splits a file into tokens. Byte offsets in their spans are offsets in `text`.
+pub(super) fn lex(text: &str) -> Result<TokenStream, String> {
+    let start = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
+    let is_shebang = text[start..].strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('['));
+    let skipped = if is_shebang { text.find('\n').unwrap_or(text.len()) } else { start };
+    (" ".repeat(skipped) + &text[skipped..]).parse().map_err(|error: proc_macro2::LexError| error.to_string())
+}
+
+/// Folds the bodies and initialisers among some items. In edition 2015, later keywords are made raw.
+pub(super) fn fold(items: TokenStream, is_2015: bool) -> TokenStream {
+    let tokens: Vec<TokenTree> = items.into_iter().collect();
+    let mut folded = Vec::with_capacity(tokens.len());
+    let mut body = None;
+    let mut index = 0;
+    while let Some(token) = tokens.get(index) {
+        if function_name(&tokens[index..]).is_some() {
+            body = find_body(&tokens, index);
+        } else if let Some((equals, end)) = find_initialiser(&tokens, index) {
+            folded.extend_from_slice(&tokens[index..=equals]);
+            folded.extend(macro_call(tokens[equals + 1..end].iter().cloned().collect()));
+            index = end;
+            continue;
+        }
+        folded.push(match token {
+            TokenTree::Group(group) if body == Some(index) => regroup(group, macro_call(group.stream())),
+            TokenTree::Group(group) if !is_macro_input(&tokens, index) => regroup(group, fold(group.stream(), is_2015)),
+            TokenTree::Ident(word) if is_2015 && ["async", "await", "try"].iter().any(|keyword| word == keyword) => {
+                Ident::new_raw(&word.to_string(), word.span()).into()
+            }
+            _ => token.clone(),
+        });
+        index += 1;
+    }
+    folded.into_iter().collect()
+}
+
+/// The tokens of a body that [`fold`] hid.
+pub(crate) fn folded_block(block: &syn::Block) -> TokenStream {
+    match block.stmts.first() {
+        Some(syn::Stmt::Macro(call)) => call.mac.tokens.clone(),
+        Some(syn::Stmt::Expr(expression, _)) => folded_expression(expression),
+        _ => TokenStream::new(),
+    }
+}
+
+/// The tokens of an initialiser that [`fold`] hid.
+pub(crate) fn folded_expression(expression: &syn::Expr) -> TokenStream {
+    if let syn::Expr::Macro(call) = expression { call.mac.tokens.clone() } else { TokenStream::new() }
+}
+
+/// The names of the functions that a body defines, at any depth.
+pub(crate) fn nested_functions(body: TokenStream) -> Vec<Ident> {
+    let tokens: Vec<TokenTree> = body.into_iter().collect();
+    let mut names = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        match token {
+            TokenTree::Group(group) if !is_macro_input(&tokens, index) => names.extend(nested_functions(group.stream())),
+            _ => names.extend(function_name(&tokens[index..]).filter(|_| find_body(&tokens, index).is_some()).cloned()),
+        }
+    }
+    names
+}
+
+/// The capitalised names that are followed by braces or parentheses.
+pub(crate) fn literal_names(body: TokenStream) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    let mut previous = None;
+    for token in body {
+        if let TokenTree::Group(group) = &token {
+            names.append(&mut literal_names(group.stream()));
+            if let Some(TokenTree::Ident(name)) = &previous {
+                names.extend(Some(name.to_string()).filter(|name| name.starts_with(char::is_uppercase)));
+            }
+        }
+        previous = Some(token);
+    }
+    names
+}
+
+/// Every identifier and keyword, and the name of every lifetime.
+pub(crate) fn words(tokens: TokenStream) -> BTreeSet<String> {
+    let mut words = BTreeSet::new();
+    let mut pending = vec![tokens];
+    while let Some(tokens) = pending.pop() {
+        for token in tokens {
+            match token {
+                TokenTree::Ident(word) => drop(words.insert(word.to_string())),
+                TokenTree::Group(group) => pending.push(group.stream()),
+                _ => {}
+            }
+        }
+    }
+    words
+}
+
+/// The name, if the tokens start with `fn name`.
+pub(super) fn function_name(tokens: &[TokenTree]) -> Option<&Ident> {
+    match tokens {
+        [TokenTree::Ident(keyword), TokenTree::Ident(name), ..] if keyword == "fn" => Some(name),
+        _ => None,
+    }
+}
+
+/// The index of the braces that end the item at `start`, unless a semicolon does.
+pub(super) fn find_body(tokens: &[TokenTree], start: usize) -> Option<usize> {
+    let is_braces = |index| {
+        matches!(&tokens[index], TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
+            && !(is_punct(&tokens[index - 1], '!') && !is_punct(&tokens[index - 2], '>'))
+    };
+    outside_angles(tokens, start + 1)
+        .find(|&index| is_punct(&tokens[index], ';') || is_braces(index))
+        .filter(|&index| !is_punct(&tokens[index], ';'))
+}
+
+/// Whether the group at `index` follows `name!` or `macro_rules! name`.
+pub(super) fn is_macro_input(tokens: &[TokenTree], index: usize) -> bool {
+    match &tokens[..index] {
+        [.., TokenTree::Ident(keyword), _, TokenTree::Ident(_)] => keyword == "macro_rules",
+        [.., TokenTree::Ident(_), bang] => is_punct(bang, '!'),
+        _ => false,
+    }
+}
+
+pub(super) fn is_punct(token: &TokenTree, character: char) -> bool {
+    matches!(token, TokenTree::Punct(punct) if punct.as_char() == character)
+}
+
+/// The indices of the `=` and the `;`, if a constant or static with a value starts at `start`.
+fn find_initialiser(tokens: &[TokenTree], start: usize) -> Option<(usize, usize)> {
+    let [TokenTree::Ident(keyword), TokenTree::Ident(name), next, ..] = &tokens[start..] else { return None };
+    // After these, the keyword belongs to a generic parameter, a pointer or a lifetime.
+    let is_item = start == 0 || !['<', ',', '*', '\''].iter().any(|&before| is_punct(&tokens[start - 1], before));
+    if !(is_item && (keyword == "const" || keyword == "static") && (name == "mut" || is_punct(next, ':'))) {
+        return None;
+    }
+    let end = start + tokens[start..].iter().position(|token| is_punct(token, ';'))?;
+    let equals = outside_angles(&tokens[..end], start).find(|&index| is_punct(&tokens[index], '='))?;
+    Some((equals, end))
+}
+
+/// The indices from `start` of the tokens of a signature that are not between `<` and `>`.
+fn outside_angles(tokens: &[TokenTree], start: usize) -> impl Iterator<Item = usize> {
+    let mut depth = 0usize;
+    (start..tokens.len()).filter(move |&index| {
+        if is_punct(&tokens[index], '<') {
+            depth += 1;
+        } else if is_punct(&tokens[index], '>') && !is_punct(&tokens[index - 1], '-') {
+            depth = depth.saturating_sub(1);
+        }
+        depth == 0
+    })
+}
+
+fn macro_call(tokens: TokenStream) -> TokenStream {
+    let call: [TokenTree; 3] = [
+        Ident::new("folded", Span::call_site()).into(),
+        Punct::new('!', Spacing::Alone).into(),
+        Group::new(Delimiter::Parenthesis, tokens).into(),
+    ];
+    call.into_iter().collect()
+}
+
+fn regroup(group: &Group, tokens: TokenStream) -> TokenTree {
+    let mut new = Group::new(group.delimiter(), tokens);
+    new.set_span(group.span());
+    new.into()
+}
