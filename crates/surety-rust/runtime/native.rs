@@ -10,6 +10,9 @@ unsafe extern "C" {
     safe fn _exit(status: c_int) -> !;
 }
 
+/// No engine explores a collection this long, so a tape that asks for one is wrong.
+const MOST_ROOM: usize = 1 << 24;
+
 /// How far a harness has come.
 #[derive(Clone, Copy, Debug, Default)]
 pub enum Phase {
@@ -99,7 +102,7 @@ pub unsafe fn __surety_fork(count: u32) -> u32 {
 
 pub unsafe fn __surety_length(room: *mut usize) -> usize {
     let [length, available] = [(); 2].map(|()| next(|entry| entry as usize as u128) as usize);
-    require(length <= available);
+    require(length <= available && available <= MOST_ROOM);
     unsafe { *room = available };
     length
 }

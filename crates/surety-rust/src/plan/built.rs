@@ -234,7 +234,8 @@ impl<'a> Planner<'a> {
         let mut search = Search::new(self.krate, &origin.callable.generics);
         search.unify(&origin.output, ty);
         let arguments = vec![Argument::Made(Setting { level: setting.level + 1, ..setting }); origin.callable.parameters.len()];
-        Ok(self.unwrapped(self.instantiated_call(origin.callable, &search, &arguments, ty)?, origin.callable, &origin.unwraps))
+        let call = self.instantiated_call(origin.callable, &search, &arguments, ty)?;
+Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
     }
 
     /// The statements that change a value, or replace it with one made from it.

@@ -225,7 +225,8 @@ impl<'a> Planner<'a> {
         }
         let substitution = own.generics.bind(ty.as_local().map_or(&[], |(_, arguments)| arguments));
         let mut forms = Vec::new();
-        for variant in own.variants().iter().filter(|variant| !variant.is_hidden || self.scope != Scope::Public) {
+let takes_hidden = self.scope != Scope::Public;
+        for variant in own.variants().iter().filter(|variant| !variant.is_hidden || takes_hidden) {
             let mut parts = Vec::new();
             for field in &variant.fields {
                 let position = if field.ty.walk().any(|ty| matches!(ty, Ty::Parameter(_))) { Position::Inferred } else { Position::Coerced };

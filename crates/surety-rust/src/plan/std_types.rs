@@ -210,7 +210,7 @@ impl Planner<'_> {
     /// contract, as an inconsistent comparison does.
     fn closure(&mut self, pointer: &str, bound: &Bound, setting: Setting) -> Result<(Way, Option<String>), String> {
         let inputs = bound.as_function().unwrap_or_default();
-        let output = bound.binding("Output").unwrap_or(&Ty::UNIT);
+        let output = &bound.binding("Output").cloned().unwrap_or(Ty::UNIT);
         let result = Part { is_static: true, ..self.part(output, setting.at_least(2), Position::Exact)? };
         let parameters = (0..inputs.len()).map(|index| format!("_: #{index}")).collect::<Vec<_>>().join(", ");
         let body = match bound.name.in_std() {
