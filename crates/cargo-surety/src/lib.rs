@@ -1,1 +1,66 @@
-//! Finds panics in Rust functions, or proves that there are none.
+//! The command line of Surety: one module for each command, and the reports and scheduling that they share.
+
+mod check;
+mod files;
+mod interrupt;
+mod merge;
+mod report;
+mod terminal;
+mod workers;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Runs the command that `arguments` name. They do not include the name of the program.
+pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
+    let command = CommandLine::parse_from(with_default_command(arguments.collect())).command;
+    let status = interrupt::install().and_then(|()| match command {
+        Command::Check(arguments) => check::run(*arguments),
+        Command::Merge(arguments) => merge::run(*arguments),
+    });
+    interrupt::wait_if_interrupted();
+    let status = status.unwrap_or_else(|error| {
+        terminal::error(&format!("{error:#}"));
+        Status::Trouble
+    });
+    ExitCode::from(status as u8)
+}
+
+/// The exit status of a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Passed = 0,
+    GateTripped = 1,
+    /// Bad usage, code that does not compile, or a run in which nothing was decided.
+    Trouble = 2,
+}
+
+/// Finds an input that makes a Rust function panic, or proves that there is none.
+#[derive(Parser)]
+#[command(name = "surety", version, propagate_version = true)]
+#[command(after_help = "With no command, `check` is run. `surety check --help` lists its options.")]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Can these Rust functions panic?
+    Check(Box<check::Arguments>),
+    /// Join the results of `check --shard I/N --json`
+    Merge(Box<merge::Arguments>),
+}
+
+fn with_default_command(arguments: Vec<OsString>) -> Vec<OsString> {
+    let names_command = arguments.first().is_some_and(|first| {
+        ["help", "-h", "--help", "-V", "--version"].iter().any(|word| first == word)
+            || CommandLine::command().find_subcommand(first).is_some()
+    });
+    let default = (!names_command).then(|| "check".into());
+    ["surety".into()].into_iter().chain(default).chain(arguments).collect()
+}
