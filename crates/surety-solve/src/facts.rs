@@ -13,7 +13,7 @@ pub(crate) struct Facts(Map<Fact>);
 /// Conditions, each with the truth value that is asked of it.
 pub(crate) type Literals = SmallVec<[(Term, bool); 2]>;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Fact {
     range: Range,
     /// The length that the path had once this term became one of its subjects.

@@ -3,7 +3,8 @@
 //! A question passes through the layers, cheapest first, until one answers:
 //!
 //! 1. Range facts that a [`Path`] has learnt from its conditions (`facts`).
-//! 2. The path's model, earlier answers, value sets and model repair, on the part of the path that matters (`search`).
+//! 2. The path's model, earlier answers and model repair, on the part of the path that matters (`search`), and
+//!    trying every assignment where there are few (`enumerate`).
 //! 3. Linear arithmetic over the integers, with laws of products and quotients (`arithmetic`).
 //! 4. Bit-blasting to CaDiCaL (`blast`).
 //!
@@ -12,6 +13,7 @@
 mod arithmetic;
 mod blast;
 mod diagram;
+mod enumerate;
 mod facts;
 mod invert;
 mod list;
@@ -27,7 +29,7 @@ mod subjects;
 mod support;
 #[cfg(test)]
 mod tests;
-mod value_set;
+mod thorough;
 
 pub use path::Path;
 pub use solver::{Answer, Budget, Solver, Statistics};

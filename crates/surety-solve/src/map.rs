@@ -48,7 +48,12 @@ impl<V> Map<V> {
     }
 
     /// The keys of both maps. An entry that they share is kept as it is; the others go through `combine`.
-    pub fn intersect(&self, other: &Self, combine: &mut impl FnMut(&V, &V) -> V) -> Self {
+    ///
+    /// A part that comes out as it is in either map stays shared with it, which keeps the next intersection cheap.
+    pub fn intersect(&self, other: &Self, combine: &mut impl FnMut(&V, &V) -> V) -> Self
+    where
+        V: PartialEq,
+    {
         self.intersect_at(other, 0, combine)
     }
 
@@ -57,18 +62,31 @@ impl<V> Map<V> {
         self.differences_at(other, 0, visit);
     }
 
-    fn intersect_at(&self, other: &Self, level: u32, combine: &mut impl FnMut(&V, &V) -> V) -> Self {
+    fn intersect_at(&self, other: &Self, level: u32, combine: &mut impl FnMut(&V, &V) -> V) -> Self
+    where
+        V: PartialEq,
+    {
         match (self, other) {
             _ if self.is_shared_with(other) => self.clone(),
             (Map::Empty, _) | (_, Map::Empty) => Map::Empty,
-            (Map::Leaf(key, a), Map::Leaf(other_key, b)) if key == other_key => Map::Leaf(*key, Rc::new(combine(a, b))),
+            (Map::Leaf(key, a), Map::Leaf(other_key, b)) if key == other_key => match combine(a, b) {
+                value if value == **a => self.clone(),
+                value if value == **b => other.clone(),
+                value => Map::Leaf(*key, Rc::new(value)),
+            },
             (Map::Leaf(..), Map::Leaf(..)) => Map::Empty,
             (Map::Leaf(key, _), Map::Branch(_)) | (Map::Branch(_), Map::Leaf(key, _)) => {
                 let index = digit(*key, level);
                 self.child(index, level).intersect_at(other.child(index, level), level + 1, combine)
             }
             (Map::Branch(a), Map::Branch(b)) => {
-                Map::Branch(Rc::new(std::array::from_fn(|i| a[i].intersect_at(&b[i], level + 1, combine))))
+                let children: [Self; FANOUT] = std::array::from_fn(|i| a[i].intersect_at(&b[i], level + 1, combine));
+                let is_as_in = |source: &[Self]| children.iter().zip(source).all(|(a, b)| a.is_shared_with(b));
+                match () {
+                    () if is_as_in(&a[..]) => self.clone(),
+                    () if is_as_in(&b[..]) => other.clone(),
+                    () => Map::Branch(Rc::new(children)),
+                }
             }
         }
     }

@@ -16,6 +16,10 @@ pub(crate) struct Merger {
 /// How many conditions at either end of a suffix are tried as a selector.
 const SELECTOR_CANDIDATES: usize = 3;
 const MAX_CONJUNCTS: usize = 16;
+/// The exits of an unfinished loop are merged from the last to the first, in a chain of merges of a few steps each.
+const MAX_LINK_STEPS: usize = 8;
+/// Each link rebuilds the whole diagram, so a longer chain does without one.
+const MAX_LINKS: u32 = 32;
 
 impl Merger {
     /// The union, and a selector that within the union is true exactly on `a`.
@@ -23,30 +27,47 @@ impl Merger {
         let prefix = a.steps.common_prefix(&b.steps);
         let [only_a, only_b] = [a, b].map(|path| suffix(path, prefix.len()));
         self.steps += (only_a.len() + only_b.len()) as u64 / 16;
-        let [all_a, all_b] = [&only_a, &only_b].map(|steps| self.conjunction(terms, steps, prefix.len()));
+        let is_link = only_a.len() + only_b.len() <= MAX_LINK_STEPS;
+        let links = only_a.iter().chain(&only_b).take_while(|_| is_link).map(|step| step.links.get() + 1).max();
+        let [(all_a, diagram_a), (all_b, diagram_b)] = [&only_a, &only_b].map(|steps| {
+            if links > Some(MAX_LINKS) {
+                return (steps.iter().rev().fold(Term::TRUE, |all, step| terms.and(all, step.condition)), None);
+            }
+            let all = self.conjunction(terms, steps, prefix.len());
+            (all.term, Some(all.diagram))
+        });
 
         let selector = if let Some(condition) = separating_condition(terms, &only_a, b) {
             condition
         } else if let Some(condition) = separating_condition(terms, &only_b, a) {
             terms.not(condition)
         } else if only_a.len() <= only_b.len() {
-            all_a.term
+            all_a
         } else {
-            terms.not(all_b.term)
+            terms.not(all_b)
         };
 
         let witness = if a.is_witnessed() || !b.is_witnessed() { a } else { b };
         let facts = a.facts.join(&b.facts, prefix.len(), &mut self.steps);
         let lemmas = a.lemmas.common_prefix(&b.lemmas).clone();
-        let mut union =
-            Path { steps: prefix.clone(), facts, lemmas, model: witness.model.clone(), unsettled: witness.unsettled };
-        let diagram = self.diagrams.either(all_a.diagram, all_b.diagram);
+        let mut union = Path {
+            steps: prefix.clone(),
+            facts,
+            lemmas,
+            model: witness.model.clone(),
+            unsettled: witness.unsettled,
+            setbacks: a.setbacks.max(b.setbacks),
+        };
+        let diagram = diagram_a.zip(diagram_b).and_then(|(a, b)| self.diagrams.either(a, b));
         let simple = diagram.and_then(|diagram| self.diagrams.as_conjunction(terms, diagram));
-        let either = simple.unwrap_or_else(|| terms.or(all_a.term, all_b.term));
+        let either = simple.unwrap_or_else(|| terms.or(all_a, all_b));
         if either != Term::TRUE {
             support.catch_up(terms);
             constrain(terms, support, &mut union, either);
-            union.steps.newest().inspect(|step| step.diagram.set(diagram.filter(|_| step.condition == either)));
+            if let Some(step) = union.steps.newest().filter(|step| step.condition == either) {
+                step.diagram.set(diagram);
+                step.links.set(links.unwrap_or(0));
+            }
         }
         (union, selector)
     }

@@ -23,6 +23,8 @@ pub struct Path {
     /// Satisfies every conjunct that has no variable in `unsettled`.
     pub(crate) model: Model,
     pub(crate) unsettled: Signature,
+    /// Grows with each branch that no search could decide, and is halved by each refutation.
+    pub(crate) setbacks: u32,
 }
 
 pub(crate) struct Step {
@@ -31,6 +33,8 @@ pub(crate) struct Step {
     subjects: Subjects,
     /// For a merge, the condition in terms of the branches that it unites. Rewriting hides those in `condition`.
     pub diagram: Cell<Option<Diagram>>,
+    /// For a merge, how long the chain of small merges is that it ends.
+    pub links: Cell<u32>,
     /// Saves walking the same steps again when the exits of a loop are merged one by one.
     pub conjunction: Cell<Option<Conjunction>>,
 }
@@ -46,7 +50,7 @@ pub(crate) struct Conjunction {
 
 impl Step {
     fn new(condition: Term, subjects: Subjects) -> Self {
-        Self { condition, subjects, diagram: Cell::new(None), conjunction: Cell::new(None) }
+        Self { condition, subjects, diagram: Cell::new(None), links: Cell::new(0), conjunction: Cell::new(None) }
     }
 }
 

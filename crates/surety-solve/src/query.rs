@@ -2,10 +2,11 @@
 
 use surety_term::{Range, Term, Terms};
 
-use crate::facts::Facts;
+use crate::facts::{Facts, is_within};
 use crate::model::Evaluator;
 use crate::path::Path;
-use crate::support::{Signature, Support};
+use crate::solver::Budget;
+use crate::support::{Signature, Support, Variables};
 
 pub(crate) struct Query<'a> {
     /// Nearest to the seed first, and newest first among equals.
@@ -14,12 +15,27 @@ pub(crate) struct Query<'a> {
     pub lemmas: Vec<Goal>,
     /// Consequences of the path, which a layer may use as it likes.
     pub facts: &'a Facts,
+    /// The same without the condition that is asked about.
+    pub earlier_facts: &'a Facts,
+    /// The goals' variables, if there are a few.
+    pub few_variables: Option<Variables>,
     /// Covers the goals' variables. If the query is complete, the rest of the path has none of these.
     pub variables: Signature,
     /// False if goals were left out, so that only a refutation counts.
     pub is_complete: bool,
     /// How many subjects were looked at.
     pub visits: u64,
+}
+
+/// Asks for the part of a path around some variables to be decided.
+#[derive(Clone, Copy)]
+pub(crate) struct Question<'a> {
+    /// The path without the condition.
+    pub earlier: &'a Path,
+    /// The answer is filed under this.
+    pub condition: Term,
+    pub seed: Signature,
+    pub budget: Budget,
 }
 
 /// A term that has to lie in a range.
@@ -54,11 +70,13 @@ const MAX_LEMMAS: usize = 32;
 
 impl<'a> Query<'a> {
     /// The subjects that are connected to the seed through shared variables.
-    pub fn slice(terms: &Terms, path: &'a Path, seed: Signature, max_goals: u64) -> Self {
+    pub fn slice(terms: &Terms, earlier: &'a Path, path: &'a Path, seed: Signature, max_goals: u64) -> Self {
         let mut query = Query {
             goals: Vec::new(),
             lemmas: Vec::new(),
             facts: &path.facts,
+            earlier_facts: &earlier.facts,
+            few_variables: None,
             variables: seed,
             is_complete: true,
             visits: 0,
@@ -87,6 +105,16 @@ impl<'a> Query<'a> {
         let related =
             path.lemmas.iter().take(MAX_LEMMAS).filter(|&&term| support.signature(term) & self.variables != 0);
         self.lemmas = related.map(|&term| Goal { term, range: path.facts.stored(terms, term) }).collect();
+    }
+
+    /// The term with its range on the path.
+    pub fn fact(&self, terms: &Terms, term: Term) -> Goal {
+        Goal { term, range: self.facts.stored(terms, term) }
+    }
+
+    /// Whether the facts on record show that the path meets the goal.
+    pub fn implies(&self, terms: &Terms, goal: &Goal) -> bool {
+        is_within(&self.facts.stored(terms, goal.term), &goal.range)
     }
 
     /// The first goal that the evaluator's current model fails.

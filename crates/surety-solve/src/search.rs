@@ -5,18 +5,18 @@ use std::hash::BuildHasher;
 use std::time::Instant;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::smallvec;
 use surety_term::{Term, Terms};
 
-use crate::arithmetic::Arithmetic;
-use crate::blast::Blaster;
+use crate::enumerate::Enumerator;
 use crate::facts::is_within;
 use crate::model::{Evaluator, Model};
 use crate::path::Path;
-use crate::query::{Core, Outcome, Query, Verdict};
+use crate::query::{Core, Outcome, Query, Question, Verdict};
 use crate::repair::Repair;
 use crate::solver::Budget;
 use crate::support::{Signature, signature_of};
-use crate::value_set::ValueSets;
+use crate::thorough::Thorough;
 
 pub(crate) struct Search {
     pub layers: Layers,
@@ -29,26 +29,18 @@ pub(crate) struct Search {
     recent_models: VecDeque<Model>,
     /// The budget that was not enough, by the hash of the goals. A collision costs an answer, but makes none wrong.
     failures: FxHashMap<u64, u64>,
-    value_sets: ValueSets,
     repair: Repair,
-    arithmetic: Arithmetic,
-    blaster: Blaster,
+    thorough: Thorough,
     effort: u64,
 }
 
 /// Which layers run. Tests switch some off, so that none can hide another's mistakes.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Layers {
-    pub value_sets: bool,
+    pub enumeration: bool,
     pub repair: bool,
     pub arithmetic: bool,
     pub blasting: bool,
-}
-
-enum Attempt {
-    Arithmetic,
-    /// With so many conflicts.
-    Sat(u64),
 }
 
 const CORES_PER_CONDITION: usize = 4;
@@ -56,42 +48,42 @@ const MAX_CORE_LENGTH: usize = 48;
 const MAX_CORE_GOALS: usize = 1 << 17;
 const MAX_CACHE_ENTRIES: usize = 1 << 15;
 const RECENT_MODELS: usize = 3;
-/// The conflicts that SAT may use on a narrow query before arithmetic has its turn.
-const FIRST_ATTEMPT: u64 = 30;
+/// What enumeration may spend on the goals over one small variable.
+const ONE_VARIABLE_EFFORT: u64 = 50_000;
+/// What it may spend on a whole query before repair has been tried in earnest.
+const EARLY_ENUMERATION_EFFORT: u64 = 20_000;
 
 impl Search {
     pub fn new(deadline: Option<Instant>) -> Self {
         Self {
-            layers: Layers { value_sets: true, repair: true, arithmetic: true, blasting: true },
+            layers: Layers { enumeration: true, repair: true, arithmetic: true, blasting: true },
             deadline,
             cores: FxHashMap::default(),
             core_goals: 0,
             models: FxHashMap::default(),
             recent_models: VecDeque::new(),
             failures: FxHashMap::default(),
-            value_sets: ValueSets::default(),
             repair: Repair::new(),
-            arithmetic: Arithmetic::new(deadline),
-            blaster: Blaster::new(deadline),
+            thorough: Thorough::new(deadline),
             effort: 0,
         }
     }
 
-    /// Decides the part of the path around `seed`, starting from the evaluator's model, and gives that part's
-    /// variables. The answer is filed under `condition`.
+    /// Decides the part of the path that is asked about, starting from the evaluator's model, and gives that part's
+    /// variables.
     pub fn decide(
         &mut self,
         terms: &mut Terms,
         evaluator: &mut Evaluator,
         path: &Path,
-        condition: Term,
-        seed: Signature,
-        budget: Budget,
+        Question { earlier, condition, seed, budget }: Question,
     ) -> (Outcome, Signature) {
         if self.has_core(terms, path, condition) {
             return (Outcome::Unsat, seed);
         }
-        let mut query = Query::slice(terms, path, seed, budget.conflicts.saturating_mul(4).saturating_add(512));
+        let mut query =
+            Query::slice(terms, earlier, path, seed, budget.conflicts.saturating_mul(4).saturating_add(512));
+        query.few_variables = evaluator.support.variables(query.goals.iter().map(|goal| goal.term));
         self.effort += 30 + query.visits / 2 + 4 * query.goals.len() as u64;
         let outcome = match self.decide_cheaply(terms, evaluator, &query, condition, budget) {
             Outcome::Unknown => {
@@ -104,16 +96,16 @@ impl Search {
     }
 
     pub fn sat_calls(&self) -> u64 {
-        self.blaster.calls
+        self.thorough.blaster.calls
     }
 
     pub fn effort(&self) -> u64 {
-        self.effort + self.arithmetic.effort + self.blaster.effort
+        self.effort + self.thorough.effort()
     }
 
     pub fn memory_bytes(&self) -> usize {
         let caches = self.core_goals * 128 + self.models.len() * 512 + self.failures.capacity() * 16;
-        caches + self.value_sets.memory_bytes() + self.blaster.memory_bytes()
+        caches + self.thorough.memory_bytes()
     }
 
     fn decide_cheaply(
@@ -124,7 +116,7 @@ impl Search {
         condition: Term,
         budget: Budget,
     ) -> Outcome {
-        if self.layers.value_sets && !self.value_sets.choose(terms, evaluator, query) {
+        if self.layers.enumeration && !self.choose_sole_variable(terms, evaluator, query) {
             return Outcome::Unsat;
         }
         if !query.is_complete {
@@ -140,6 +132,12 @@ impl Search {
         let step_limit = evaluator.steps.saturating_add(budget.conflicts.min(1 << 20) * 40 + 4000);
         if self.repair.attempt(terms, evaluator, query, step_limit) {
             return Outcome::Sat;
+        }
+        if self.layers.enumeration {
+            let verdict = self.thorough.enumerate(terms, query, EARLY_ENUMERATION_EFFORT);
+            if let Some(outcome) = self.accept(terms, evaluator, query, condition, &start, verdict) {
+                return outcome;
+            }
         }
         for model in self.models.get(&condition).into_iter().chain(&self.recent_models) {
             evaluator.switch_to(&start);
@@ -165,6 +163,29 @@ impl Search {
         Outcome::Unknown
     }
 
+    /// If the first goal has one small variable, gives it a value that meets all the goals over it alone.
+    /// False if there is none, which refutes the query.
+    fn choose_sole_variable(&mut self, terms: &Terms, evaluator: &mut Evaluator, query: &Query) -> bool {
+        let support = &evaluator.support;
+        let Some(variable) = query.goals.first().and_then(|goal| support.sole_variable(goal.term)) else { return true };
+        let variables = smallvec![variable];
+        if !Enumerator::is_small(terms, query, &variables) {
+            return true;
+        }
+        let goals: Vec<_> =
+            query.goals.iter().filter(|goal| support.sole_variable(goal.term) == Some(variable)).copied().collect();
+        match self.thorough.enumerator.solve(terms, query, &variables, &goals, ONE_VARIABLE_EFFORT) {
+            Verdict::Unsat(_) => return false,
+            Verdict::Candidate(values) => {
+                if !goals.iter().all(|goal| goal.range.contains(evaluator.value(terms, goal.term))) {
+                    values.into_iter().for_each(|(variable, value)| evaluator.set(terms, variable, value));
+                }
+            }
+            Verdict::Unknown => {}
+        }
+        true
+    }
+
     fn decide_thoroughly(
         &mut self,
         terms: &mut Terms,
@@ -178,35 +199,12 @@ impl Search {
         if has_failed || self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Outcome::Unknown;
         }
-        let cone = if self.layers.blasting { self.blaster.cone(terms, query, budget) } else { None };
+        let cone = if self.layers.blasting { self.thorough.blaster.cone(terms, query, budget) } else { None };
         let start = evaluator.model().clone();
-        let is_narrow = cone.as_ref().is_some_and(|cone| !cone.has_wide_arithmetic);
-        let glance = is_narrow.then_some(Attempt::Sat(budget.conflicts.min(FIRST_ATTEMPT)));
-        for attempt in glance.into_iter().chain([Attempt::Arithmetic, Attempt::Sat(budget.conflicts)]) {
-            let verdict = match (attempt, &cone) {
-                (Attempt::Arithmetic, _) if self.layers.arithmetic => self.arithmetic.solve(terms, query, budget),
-                (Attempt::Sat(conflicts @ 1..), Some(cone)) => self.blaster.solve(terms, query, cone, conflicts),
-                _ => Verdict::Unknown,
-            };
-            match verdict {
-                Verdict::Unsat(core) => {
-                    self.keep_core(condition, core);
-                    return Outcome::Unsat;
-                }
-                Verdict::Candidate(values) if query.is_complete => {
-                    evaluator.switch_to(&start);
-                    // Lemmas can bring in variables of other slices, whose goals are not checked here.
-                    for (variable, value) in values {
-                        if signature_of(variable) & query.variables != 0 {
-                            evaluator.set(terms, variable, value);
-                        }
-                    }
-                    if query.first_unmet(terms, evaluator).is_none() {
-                        self.keep_model(condition, evaluator.model());
-                        return Outcome::Sat;
-                    }
-                }
-                Verdict::Candidate(_) | Verdict::Unknown => {}
+        for attempt in self.thorough.plan(self.layers, cone.as_ref(), budget) {
+            let verdict = self.thorough.attempt(terms, query, cone.as_ref(), attempt, budget);
+            if let Some(outcome) = self.accept(terms, evaluator, query, condition, &start, verdict) {
+                return outcome;
             }
         }
         if self.failures.len() >= MAX_CACHE_ENTRIES {
@@ -214,6 +212,38 @@ impl Search {
         }
         self.failures.insert(key, budget.conflicts);
         Outcome::Unknown
+    }
+
+    /// Remembers a refutation, or a candidate that makes a model out of `start`.
+    fn accept(
+        &mut self,
+        terms: &Terms,
+        evaluator: &mut Evaluator,
+        query: &Query,
+        condition: Term,
+        start: &Model,
+        verdict: Verdict,
+    ) -> Option<Outcome> {
+        match verdict {
+            Verdict::Unsat(core) => {
+                self.keep_core(condition, core);
+                Some(Outcome::Unsat)
+            }
+            Verdict::Candidate(values) if query.is_complete => {
+                evaluator.switch_to(start);
+                // Lemmas can bring in variables of other slices, whose goals are not checked here.
+                for (variable, value) in values {
+                    if signature_of(variable) & query.variables != 0 {
+                        evaluator.set(terms, variable, value);
+                    }
+                }
+                query.first_unmet(terms, evaluator).is_none().then(|| {
+                    self.keep_model(condition, evaluator.model());
+                    Outcome::Sat
+                })
+            }
+            Verdict::Candidate(_) | Verdict::Unknown => None,
+        }
     }
 
     fn has_core(&mut self, terms: &Terms, path: &Path, condition: Term) -> bool {

@@ -8,7 +8,7 @@ use crate::facts::Literals;
 use crate::merge::Merger;
 use crate::model::Evaluator;
 use crate::path::Path;
-use crate::query::Outcome;
+use crate::query::{Outcome, Question};
 use crate::search::Search;
 use crate::support::Signature;
 
@@ -57,6 +57,8 @@ struct Assumed {
 
 const RANGE_EFFORT: u64 = 25;
 const ASSUME_EFFORT: u64 = 120;
+/// After so many setbacks on a path, most of its branches are not searched at all.
+const MAX_SETBACKS: u32 = 16;
 
 impl Solver {
     /// Past the deadline, searches give up.
@@ -99,13 +101,14 @@ impl Solver {
     /// Decides the path with the condition. With [`Term::TRUE`] it settles a path that has no witness.
     pub fn check(&mut self, terms: &mut Terms, path: &Path, condition: Term, budget: Budget) -> Answer {
         self.queries += 1;
-        let Some(mut path) = self.assume(terms, path, condition) else { return Answer::Unsat };
+        let earlier = path;
+        let Some(mut path) = self.assume(terms, earlier, condition) else { return Answer::Unsat };
         let mut open = path.unsettled;
         while open != 0 {
             // Independent parts are solved one at a time, the condition's own first.
             let own = open & self.evaluator.support.signature(condition);
             let seed = if own != 0 { own } else { 1 << open.trailing_zeros() };
-            let (outcome, covered) = self.settle(terms, &mut path, condition, seed, budget);
+            let (outcome, covered) = self.settle(terms, &mut path, Question { earlier, condition, seed, budget });
             if outcome == Outcome::Unsat {
                 return Answer::Unsat;
             }
@@ -115,7 +118,7 @@ impl Solver {
     }
 
     /// The path with the condition true, and with it false. A side is `None` only if it is proved impossible; the
-    /// other then gains facts but no condition.
+    /// other then gains facts but no condition. On a path whose searches keep failing, less than the budget is spent.
     pub fn branch(&mut self, terms: &mut Terms, path: &Path, condition: Term, budget: Budget) -> [Option<Path>; 2] {
         self.queries += 1;
         if path.is_contradictory() {
@@ -133,7 +136,16 @@ impl Solver {
             (Some(mut modelled), Some(assumed)) => {
                 let mut side = self.commit(terms, assumed);
                 let seed = self.evaluator.support.signature(other);
-                match self.settle(terms, &mut side, other, seed, budget).0 {
+                let outcome = reduced_budget(budget, path.setbacks).map_or(Outcome::Unknown, |budget| {
+                    self.settle(terms, &mut side, Question { earlier: path, condition: other, seed, budget }).0
+                });
+                side.setbacks = match outcome {
+                    Outcome::Sat => path.setbacks,
+                    Outcome::Unsat => path.setbacks / 2,
+                    Outcome::Unknown => path.setbacks.saturating_add(1),
+                };
+                modelled.path.setbacks = side.setbacks;
+                match outcome {
                     Outcome::Unsat => {
                         modelled.news.iter().for_each(|&(literal, _)| modelled.path.lemmas.push(literal));
                         [Some(modelled.path), None]
@@ -205,23 +217,26 @@ impl Solver {
         path
     }
 
-    /// Searches the part of the path that is connected to `seed`, and tells which variables that part has.
-    fn settle(
-        &mut self,
-        terms: &mut Terms,
-        path: &mut Path,
-        condition: Term,
-        seed: Signature,
-        budget: Budget,
-    ) -> (Outcome, Signature) {
+    /// Searches the part of the path that is asked about, and tells which variables that part has.
+    fn settle(&mut self, terms: &mut Terms, path: &mut Path, question: Question) -> (Outcome, Signature) {
         let start = Instant::now();
         self.evaluator.switch_to(&path.model);
-        let (outcome, covered) = self.search.decide(terms, &mut self.evaluator, path, condition, seed, budget);
+        let (outcome, covered) = self.search.decide(terms, &mut self.evaluator, path, question);
         if outcome == Outcome::Sat {
             path.model = self.evaluator.model().clone();
             path.unsettled &= !covered;
         }
         self.search_time += start.elapsed();
         (outcome, covered)
+    }
+}
+
+/// The budget for a branch on a path with so many setbacks, if it is to be searched. A full search each time that they
+/// double finds out, at little cost, when questions have become easy again or a loop has run past its end.
+fn reduced_budget(budget: Budget, setbacks: u32) -> Option<Budget> {
+    match setbacks {
+        _ if setbacks == 0 || setbacks.is_power_of_two() => Some(budget),
+        ..MAX_SETBACKS => Some(Budget { conflicts: budget.conflicts / u64::from(2 * setbacks) }),
+        _ => None,
     }
 }

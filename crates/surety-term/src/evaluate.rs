@@ -1,5 +1,7 @@
 //! Values for variables, and the values of terms under them.
 
+use std::convert::Infallible;
+
 use rustc_hash::FxHashMap;
 
 use crate::concrete::{self, mask, signed};
@@ -65,7 +67,7 @@ impl Evaluator {
     fn step(&self, terms: &Terms, model: &Model, term: Term) -> Result<u128, Term> {
         match terms.node(term) {
             Node::Variable(index) => Ok(model.get(terms, index)),
-            node => terms.apply(node, terms.bits(term), |operand| self.known(terms, operand)),
+            node => terms.apply(node, terms.bits(term), |_, operand| self.known(terms, operand)),
         }
     }
 
@@ -75,22 +77,37 @@ impl Evaluator {
 }
 
 impl Terms {
-    /// The value of a node that is not a variable. A select asks only for the arm that it takes.
+    /// The value of an operation, given those of its operands in the order of [`Node::operands`].
     #[inline]
-    pub(crate) fn apply<E>(&self, node: Node, bits: u8, value: impl Fn(Term) -> Result<u128, E>) -> Result<u128, E> {
+    pub fn operate(&self, term: Term, operands: [u128; 3]) -> u128 {
+        let node = self.node(term);
+        let Ok(value) = self.apply::<Infallible>(node, self.bits(term), |position, _| Ok(operands[position]));
+        value
+    }
+
+    /// The value of a node that is not a variable. `value` gives that of an operand from its position and its term.
+    /// A select asks only for the arm that it takes.
+    #[inline]
+    pub(crate) fn apply<E>(
+        &self,
+        node: Node,
+        bits: u8,
+        value: impl Fn(usize, Term) -> Result<u128, E>,
+    ) -> Result<u128, E> {
         Ok(match node {
             Node::Constant(id) => self.constant_value(id),
             Node::Variable(_) => unreachable!("only a model gives a variable its value"),
-            Node::Unary(op, a) => concrete::unary(op, bits, value(a)?),
-            Node::Binary(op, a, b) => concrete::binary(op, bits, value(a)?, value(b)?),
-            Node::Test(op, a, b) => concrete::test(op, self.bits(a), value(a)?, value(b)?).into(),
-            Node::Select(condition, a, b) => value(if value(condition)? == 1 { a } else { b })?,
-            Node::Extract { value: whole, low } => (value(whole)? >> low) & mask(bits),
-            Node::Concat(high, low) => (value(high)? << self.bits(low)) | value(low)?,
-            Node::ZeroExtend(a) => value(a)?,
-            Node::SignExtend(a) => signed(self.bits(a), value(a)?) as u128 & mask(bits),
-            Node::Float(op, [a, b, c]) => concrete::float(op, self.bits(a), [value(a)?, value(b)?, value(c)?]),
-            Node::Convert(conversion, a) => concrete::convert(conversion, self.bits(a), bits, value(a)?),
+            Node::Unary(op, a) => concrete::unary(op, bits, value(0, a)?),
+            Node::Binary(op, a, b) => concrete::binary(op, bits, value(0, a)?, value(1, b)?),
+            Node::Test(op, a, b) => concrete::test(op, self.bits(a), value(0, a)?, value(1, b)?).into(),
+            Node::Select(condition, a, _) if value(0, condition)? == 1 => value(1, a)?,
+            Node::Select(_, _, b) => value(2, b)?,
+            Node::Extract { value: whole, low } => (value(0, whole)? >> low) & mask(bits),
+            Node::Concat(high, low) => (value(0, high)? << self.bits(low)) | value(1, low)?,
+            Node::ZeroExtend(a) => value(0, a)?,
+            Node::SignExtend(a) => signed(self.bits(a), value(0, a)?) as u128 & mask(bits),
+            Node::Float(op, [a, b, c]) => concrete::float(op, self.bits(a), [value(0, a)?, value(1, b)?, value(2, c)?]),
+            Node::Convert(conversion, a) => concrete::convert(conversion, self.bits(a), bits, value(0, a)?),
         })
     }
 }

@@ -44,8 +44,8 @@ struct Split<'a> {
 
 /// How many terms are encoded in each round. A small neighbourhood of the newest goal often suffices.
 const ROUND_SIZES: [u32; 3] = [48, 160, 500];
-const BASE_STEPS: u64 = 10_000;
-const STEPS_PER_CONFLICT: u64 = 100;
+const BASE_STEPS: u64 = 4_000;
+const STEPS_PER_CONFLICT: u64 = 120;
 const MAX_STEPS: u64 = 5_000_000;
 const EFFORT_PER_STEP: u64 = 12;
 

@@ -40,8 +40,8 @@ pub(crate) struct Cone {
 
 struct Deadline(Instant);
 
-const BASE_GATES: u64 = 16_000;
-const GATES_PER_CONFLICT: u64 = 100;
+const BASE_GATES: u64 = 4_000;
+const GATES_PER_CONFLICT: u64 = 140;
 const MAX_GATES: u64 = 3_000_000;
 /// A satisfying assignment has to cover gates that the query does not need. So many are put up with for any query.
 const SPARE_GATES: u64 = 2_000;

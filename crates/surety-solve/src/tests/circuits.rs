@@ -16,8 +16,16 @@ fn check_circuit(blaster: &mut Blaster, terms: &mut Terms, inputs: &[(Term, u128
         let pins = inputs.iter().map(|&(term, value)| Goal { term, range: Range::constant(terms.bits(term), value) });
         let mut goals: Vec<_> = pins.collect();
         goals.push(Goal { term: is_right, range: truth_range(truth) });
-        let query =
-            Query { goals, lemmas: Vec::new(), facts: &Facts::default(), variables: 0, is_complete: true, visits: 0 };
+        let query = Query {
+            goals,
+            lemmas: Vec::new(),
+            facts: &Facts::default(),
+            earlier_facts: &Facts::default(),
+            few_variables: None,
+            variables: 0,
+            is_complete: true,
+            visits: 0,
+        };
         let cone = blaster.cone(terms, &query, AMPLE).unwrap();
         let is_satisfiable = match blaster.solve(terms, &query, &cone, AMPLE.conflicts) {
             Verdict::Candidate(values) => {

@@ -57,6 +57,23 @@ fn branches_that_meet_again_leave_no_condition() {
 }
 
 #[test]
+fn the_exits_of_an_unfinished_loop_merge_in_linear_time() {
+    let (mut terms, mut solver, mut path) = (Terms::new(), Solver::new(None), Path::default());
+    let ([n], mut exits) = (variables(&mut terms, 32), Vec::new());
+    for turn in 0..2000 {
+        let turn = terms.constant(32, turn);
+        let goes_on = terms.ult(turn, n);
+        let [inside, exit] = both_sides(&mut solver, &mut terms, &path, goes_on);
+        path = inside;
+        exits.push(exit);
+    }
+    let before = solver.statistics().effort;
+    let union = exits.into_iter().rev().reduce(|a, b| solver.merge(&mut terms, &a, &b).0).unwrap();
+    assert!(solver.statistics().effort - before < 2000 * 250, "{:?}", solver.statistics());
+    assert_eq!(solver.range(&terms, &union, n), Range::unsigned(32, 0, 1999));
+}
+
+#[test]
 fn conditions_on_one_byte_need_no_sat() {
     let (mut terms, mut solver) = (Terms::new(), Solver::new(None));
     let [byte] = variables(&mut terms, 8);

@@ -42,7 +42,7 @@ impl World {
             states: vec![(Path::default(), (0..inputs.len()).collect())],
             generator: Generator::new(random, bits, &variables),
             solver: solver_with(layers),
-            is_complete: layers.blasting && budget == AMPLE,
+            is_complete: (layers.blasting || layers.enumeration) && budget == AMPLE,
             terms,
             variables,
             inputs,
@@ -178,8 +178,8 @@ fn ranges_alone() {
 }
 
 #[test]
-fn value_sets_alone() {
-    explore(Layers { value_sets: true, ..NO_LAYERS }, SMALL);
+fn enumeration_alone() {
+    explore(Layers { enumeration: true, ..NO_LAYERS }, AMPLE);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod circuits;
 mod costs;
+mod enumeration;
 mod exploration;
 
 use fastrand::Rng;
@@ -15,8 +16,8 @@ use crate::{Answer, Budget, Path, Solver};
 const SMALL: Budget = Budget { conflicts: 300 };
 const AMPLE: Budget = Budget { conflicts: 1_000_000 };
 
-const NO_LAYERS: Layers = Layers { value_sets: false, repair: false, arithmetic: false, blasting: false };
-const ALL_LAYERS: Layers = Layers { value_sets: true, repair: true, arithmetic: true, blasting: true };
+const NO_LAYERS: Layers = Layers { enumeration: false, repair: false, arithmetic: false, blasting: false };
+const ALL_LAYERS: Layers = Layers { enumeration: true, repair: true, arithmetic: true, blasting: true };
 
 const UNARY_OPS: [UnaryOp; 4] = [UnaryOp::Not, UnaryOp::CountOnes, UnaryOp::LeadingZeros, UnaryOp::TrailingZeros];
 const BINARY_OPS: [BinaryOp; 13] = {

@@ -42,7 +42,7 @@ pub(crate) struct Rewriter {
 impl Terms {
     /// The simplest term found for a well-formed operation.
     pub(crate) fn make(&mut self, node: Node, bits: u8) -> Term {
-        if let Ok(value) = self.apply(node, bits, |operand| self.as_constant(operand).ok_or(())) {
+        if let Ok(value) = self.apply(node, bits, |_, operand| self.as_constant(operand).ok_or(())) {
             return self.constant(bits, value);
         }
         let node = self.ordered(node);

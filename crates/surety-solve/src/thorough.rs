@@ -1,0 +1,118 @@
+//! The costly layers, and the order in which a query tries them.
+
+use std::time::Instant;
+
+use smallvec::SmallVec;
+use surety_term::Terms;
+
+use crate::arithmetic::Arithmetic;
+use crate::blast::{Blaster, Cone};
+use crate::enumerate::Enumerator;
+use crate::query::{Query, Verdict};
+use crate::search::Layers;
+use crate::solver::Budget;
+
+pub(crate) struct Thorough {
+    pub enumerator: Enumerator,
+    pub blaster: Blaster,
+    arithmetic: Arithmetic,
+    /// What the other layers have spent on queries that enumeration found too costly. It may spend as much, so that
+    /// neither choice can be much worse than the other.
+    enumeration_credit: u64,
+    /// What arithmetic has spent in vain ahead of SAT. Until SAT has spent its share, it goes first.
+    arithmetic_debt: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Attempt {
+    Arithmetic,
+    /// With so many conflicts.
+    Sat(u64),
+    /// With so much effort, besides its credit.
+    Enumeration(u64),
+}
+
+/// The conflicts that SAT may use on a narrow query before arithmetic has its turn.
+const GLANCE: u64 = 30;
+/// The conflicts that SAT may use before the layers that only start if they can afford to finish.
+const SHORT_SEARCH: u64 = 300;
+const ENUMERATION_EFFORT_PER_CONFLICT: u64 = 4_000;
+/// While SAT succeeds, arithmetic gets one part in so many of the effort.
+const SAT_SHARE: u64 = 8;
+
+impl Thorough {
+    pub fn new(deadline: Option<Instant>) -> Self {
+        Self {
+            enumerator: Enumerator::default(),
+            blaster: Blaster::new(deadline),
+            arithmetic: Arithmetic::new(deadline),
+            enumeration_credit: 0,
+            arithmetic_debt: 0,
+        }
+    }
+
+    pub fn plan(&self, layers: Layers, cone: Option<&Cone>, budget: Budget) -> SmallVec<[Attempt; 6]> {
+        let short = Attempt::Sat(budget.conflicts.min(SHORT_SEARCH));
+        let mut plan = SmallVec::new();
+        if self.arithmetic_debt > 0 {
+            plan.extend([short, Attempt::Arithmetic]);
+        } else {
+            let is_narrow = cone.is_some_and(|cone| !cone.has_wide_arithmetic);
+            plan.extend((is_narrow && budget.conflicts > GLANCE).then_some(Attempt::Sat(GLANCE)));
+            plan.extend([Attempt::Arithmetic, short]);
+        }
+        plan.push(Attempt::Enumeration(budget.conflicts.saturating_mul(ENUMERATION_EFFORT_PER_CONFLICT)));
+        plan.extend((budget.conflicts > SHORT_SEARCH).then_some(Attempt::Sat(budget.conflicts)));
+        plan.retain(|attempt| match attempt {
+            Attempt::Arithmetic => layers.arithmetic,
+            Attempt::Sat(conflicts) => *conflicts > 0 && cone.is_some(),
+            Attempt::Enumeration(_) => layers.enumeration,
+        });
+        plan
+    }
+
+    pub fn attempt(
+        &mut self,
+        terms: &mut Terms,
+        query: &Query,
+        cone: Option<&Cone>,
+        attempt: Attempt,
+        budget: Budget,
+    ) -> Verdict {
+        let before = self.effort();
+        let verdict = match (attempt, cone) {
+            (Attempt::Enumeration(allowed), _) => return self.enumerate(terms, query, allowed),
+            (Attempt::Arithmetic, _) => self.arithmetic.solve(terms, query, budget),
+            (Attempt::Sat(conflicts), Some(cone)) => self.blaster.solve(terms, query, cone, conflicts),
+            (Attempt::Sat(_), None) => Verdict::Unknown,
+        };
+        let spent = self.effort() - before;
+        if query.few_variables.as_ref().is_some_and(|variables| Enumerator::can_hold(terms, query, variables)) {
+            self.enumeration_credit += spent;
+        }
+        self.arithmetic_debt = match (attempt, &verdict) {
+            (Attempt::Arithmetic, Verdict::Unsat(_)) | (Attempt::Sat(_), Verdict::Unknown) => 0,
+            (Attempt::Arithmetic, _) => spent,
+            _ => self.arithmetic_debt.saturating_sub(spent / SAT_SHARE),
+        };
+        verdict
+    }
+
+    pub fn enumerate(&mut self, terms: &Terms, query: &Query, allowed: u64) -> Verdict {
+        let Some(variables) = &query.few_variables else { return Verdict::Unknown };
+        let before = self.enumerator.effort;
+        let total = allowed.saturating_add(self.enumeration_credit);
+        let verdict = self.enumerator.solve(terms, query, variables, &query.goals, total);
+        let borrowed = (self.enumerator.effort - before).saturating_sub(allowed);
+        self.enumeration_credit = self.enumeration_credit.saturating_sub(borrowed);
+        verdict
+    }
+
+    pub fn effort(&self) -> u64 {
+        self.enumerator.effort + self.arithmetic.effort + self.blaster.effort
+    }
+
+    pub fn memory_bytes(&self) -> usize {
+        self.enumerator.memory_bytes() + self.blaster.memory_bytes()
+    }
+}
