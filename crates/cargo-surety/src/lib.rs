@@ -17,6 +17,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Runs the command that `arguments` name. They do not include the name of the program.
 pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
+    if let Some(status) = surety_rust::cargo::wrap_rustc() {
+        return status;
+    }
     let command = CommandLine::parse_from(with_default_command(arguments.collect())).command;
     let status = interrupt::install().and_then(|()| match command {
         Command::Check(arguments) => check::run(*arguments),

@@ -1,11 +1,12 @@
 //! Compiles a crate with its harnesses.
 
+use crate::cargo::{Store, name_files_from};
 use crate::generate::{Generated, RUNTIME, generate};
 use crate::library::unreadable;
 use crate::model::{Crate, ModuleId, Origin, Ty};
 use crate::plan::{Planned, Refusals, Scope, Wishes};
 use crate::process::Scratch;
-use crate::replay::Replayer;
+use crate::replay::{BINARY, Replayer};
 use crate::rustc::{self, Diagnostic, ENGINE_FLAGS, NATIVE_FLAGS, Outcome, Run};
 use crate::shadow::{Shadow, generated_module};
 use crate::syntax::{Configuration, Locator, SourceFile, Tree, normalise};
@@ -83,15 +84,26 @@ pub(crate) fn build_unit(library: &Library, unit: &Unit, request: &Request) -> R
     };
     let file_names: Vec<String> = krate.files.iter().map(|file| unit.show(&file.path)).collect();
     let weak_symbols = if unit.kind == UnitKind::LooseFile { &krate.foreign_symbols[..] } else { &[] };
-    let mut refusals = Refusals::new();
+    let store = unit.store.narrowed((library.key(), request));
+    let mut refusals: Refusals = store.get("refusals").unwrap_or_default();
     for _ in 0..MOST_ROUNDS {
         let planned = Planned::new(&krate, scope, &wishes, &types, &file_names, &refusals);
         let generated = generate(&krate, &planned, weak_symbols);
         shadow.write(&krate, &generated)?;
+        let round = store.narrowed(generated.values().map(|module| &module.text).collect::<Vec<_>>());
+        if let Some(emitted) = Emitted::stored(&round) {
+            let native = builder.start_native(&shadow, &planned, &round)?;
+            return builder.finish(krate, planned, &generated, emitted, native);
+        }
         let for_engine = Run::start(&mut builder.engine_command(&shadow))?;
-        let native = (!planned.entries.is_empty()).then(|| Run::start(&mut builder.native_command(&shadow))).transpose()?;
+        let native = builder.start_native(&shadow, &planned, &round)?;
         match for_engine.finish()? {
-            Outcome::Success(_) => return builder.finish(krate, planned, &generated, &shadow, native),
+            Outcome::Success(_) => {
+                let emitted = builder.emitted(&shadow)?;
+                emitted.store(&round);
+                store.put("refusals", &refusals);
+                return builder.finish(krate, planned, &generated, emitted, native);
+            }
             Outcome::Failure(diagnostics) => {
                 drop(native);
                 builder.refuse(&diagnostics, &planned, &generated, &mut refusals)?;
@@ -99,6 +111,24 @@ pub(crate) fn build_unit(library: &Library, unit: &Unit, request: &Request) -> R
         }
     }
     Err(Error::Internal(format!("the harnesses of {} still do not compile after {MOST_ROUNDS} rounds", unit.show(&unit.root))))
+}
+
+/// What the compile for the engine gives.
+struct Emitted {
+    ir: String,
+    /// The user's files that rustc read.
+    files: Vec<PathBuf>,
+}
+
+impl Emitted {
+    fn stored(store: &Store) -> Option<Emitted> {
+        Some(Emitted { files: store.get("files")?, ir: String::from_utf8(store.get_bytes("ll")?).ok()? })
+    }
+
+    fn store(&self, store: &Store) {
+        store.put_with("ll", || Some(&self.ir));
+        store.put("files", &self.files);
+    }
 }
 
 struct Builder<'a> {
@@ -125,7 +155,10 @@ impl Builder<'_> {
         let has_own_target = unit.values("-C").iter().any(|option| option.starts_with("target"));
         let mut locator = None;
         if tree.has_macros || has_own_target {
-            let (text, used) = self.expand()?;
+            let (text, used) = match unit.store.get("expansion") {
+                Some(expansion) => expansion,
+                None => self.expand().inspect(|expansion| unit.store.put("expansion", expansion))?,
+            };
             for path in used.iter().filter(|path| path.extension().is_some_and(|extension| extension == "rs")) {
                 if !tree.files.iter().any(|file| normalise(&file.path) == *path) {
                     let text = std::fs::read_to_string(path).map_err(Error::io("read", path))?;
@@ -199,21 +232,36 @@ impl Builder<'_> {
         if refusals.len() == before { Err(self.compile_error(diagnostics)) } else { Ok(()) }
     }
 
+    fn emitted(&self, shadow: &Shadow) -> Result<Emitted, Error> {
+        let ir = std::fs::read_to_string(self.output("crate.ll")).map_err(Error::io("read", self.output("crate.ll")))?;
+        let ir = if self.unit.kind == UnitKind::LooseFile { ir } else { name_files_from(&self.unit.base, &ir) };
+        let read = rustc::files_read(&self.output("crate.d"), &self.unit.folder)?;
+        Ok(Emitted { ir, files: read.iter().filter_map(|path| shadow.original(path)).collect() })
+    }
+
+    /// Starts to build the replay binary, unless it is stored or not needed.
+    fn start_native(&self, shadow: &Shadow, planned: &Planned, store: &Store) -> Result<Option<(Run, Store)>, Error> {
+        if let Some(binary) = store.get_bytes(BINARY) {
+            std::fs::write(self.output(BINARY), binary).map_err(Error::io("write", self.output(BINARY)))?;
+            return Ok(None);
+        }
+        let start = || Ok((Run::start(&mut self.native_command(shadow))?, store.clone()));
+        (!planned.entries.is_empty()).then(start).transpose()
+    }
+
     fn finish(
         self,
         krate: Crate,
         mut planned: Planned,
         generated: &BTreeMap<ModuleId, Generated>,
-        shadow: &Shadow,
-        native: Option<Run>,
+        Emitted { ir, mut files }: Emitted,
+        native: Option<(Run, Store)>,
     ) -> Result<Build, Error> {
         let unit = self.unit;
-        let text = std::fs::read_to_string(self.output("crate.ll")).map_err(Error::io("read", self.output("crate.ll")))?;
-        let own = Arc::new(Module::parse(text).map_err(unreadable)?);
+        let own = Arc::new(Module::parse(ir).map_err(unreadable)?);
         let modules = [own].into_iter().chain(unit.dependencies.clone()).chain(self.library.modules.clone()).collect();
 
-        let read = rustc::files_read(&self.output("crate.d"), &unit.folder)?;
-        let files: Vec<PathBuf> = read.iter().filter_map(|path| shadow.original(path)).collect();
+        files.extend(unit.companions.iter().cloned());
         let reached = krate.files.iter().map(|file| &file.path).chain(&files);
         let paths: Arc<HashMap<_, _>> = Arc::new(reached.map(|path| (file_key(&unit.show(path)), normalise(path))).collect());
         let names = Arc::clone(&paths);
@@ -221,7 +269,7 @@ impl Builder<'_> {
         let title = |module: ModuleId| ["crate".to_owned()].iter().chain(&krate[module].path).cloned().collect::<Vec<_>>().join("::");
         let sources = generated.iter().map(|(&module, it)| format!("// A child of the module `{}`.\n{}", title(module), it.text));
         let harness_source = sources.collect::<Vec<_>>().join("\n");
-        let binary = self.output("replay.so");
+        let binary = self.output(BINARY);
         Ok(Build {
             modules,
             functions: std::mem::take(&mut planned.functions),
@@ -256,7 +304,7 @@ impl Builder<'_> {
 
     fn native_command(&self, shadow: &Shadow) -> Command {
         let mut command = self.shadow_command(shadow, NATIVE_FLAGS, &self.library.native_runtime(), "native");
-        command.args(["--cfg=surety_native", "-Cstrip=debuginfo"]).arg(joined("--emit=link=", &self.output("replay.so")));
+        command.args(["--cfg=surety_native", "-Cstrip=debuginfo"]).arg(joined("--emit=link=", &self.output(BINARY)));
         command
     }
 

@@ -12,6 +12,9 @@ pub enum Error {
     /// The user's code has errors of its own. `diagnostics` is the text that rustc prints for them.
     #[error("{} does not compile:\n{diagnostics}", path.display())]
     Compile { path: PathBuf, diagnostics: String },
+    /// Cargo failed, and printed this.
+    #[error("{0}")]
+    Cargo(String),
     /// A piece of Rust in the [`Request`](crate::Request) is malformed. `role` is, say, `--prove`.
     #[error("{role}: cannot use `{text}`: {problem}")]
     Request { role: String, text: String, problem: String },

@@ -1,6 +1,7 @@
 //! Finds Rust functions, writes their harnesses, drives rustc and replays witnesses.
 
 mod build;
+pub mod cargo;
 mod error;
 mod function;
 mod generate;

@@ -1,5 +1,6 @@
 //! Runs a harness natively on a witness.
 
+use crate::cargo::Store;
 use crate::model::{Crate, Style};
 use crate::plan::Planned;
 use crate::process::{Child, Scratch};
@@ -12,6 +13,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
+
+/// The name of the dynamic library, as a file and in a store.
+pub(crate) const BINARY: &str = "replay.so";
 
 /// How much of the end of a failed run's standard error is searched for the cause.
 const COMPLAINT_BYTES: u64 = 4096;
@@ -87,15 +91,16 @@ pub(crate) struct Replayer {
 }
 
 enum Binary {
-    Building(Run),
+    /// With the place to keep it for later runs.
+    Building(Run, Store),
     /// With the reason, if it could not be built.
     Finished(Option<String>),
 }
 
 impl Replayer {
-    /// `run` is building the dynamic library at `path`, unless there is no harness.
-    pub(crate) fn new(krate: Crate, planned: Planned, run: Option<Run>, path: PathBuf, loader: PathBuf, scratch: Scratch) -> Replayer {
-        Replayer { krate, planned, binary: Mutex::new(run.map_or(Binary::Finished(None), Binary::Building)), path, loader, scratch }
+    /// `run` is building the dynamic library at `path`, unless it is there or there is no harness.
+    pub(crate) fn new(krate: Crate, planned: Planned, run: Option<(Run, Store)>, path: PathBuf, loader: PathBuf, scratch: Scratch) -> Replayer {
+        Replayer { krate, planned, binary: Mutex::new(run.map_or(Binary::Finished(None), |(run, store)| Binary::Building(run, store))), path, loader, scratch }
     }
 
     pub(crate) fn replay(&self, symbol: &str, tape: &[u128], limits: ReplayLimits) -> Result<Replay, Error> {
@@ -123,8 +128,11 @@ impl Replayer {
         let mut binary = self.binary.lock().unwrap_or_else(PoisonError::into_inner);
         let problem = match std::mem::replace(&mut *binary, Binary::Finished(None)) {
             Binary::Finished(problem) => problem,
-            Binary::Building(run) => match run.finish() {
-                Ok(Outcome::Success(_)) => None,
+            Binary::Building(run, store) => match run.finish() {
+                Ok(Outcome::Success(_)) => {
+                    store.put_with(BINARY, || fs::read(&self.path).ok());
+                    None
+                }
                 Ok(Outcome::Failure(errors)) => Some(format!("the crate cannot be built natively: {}", rustc::render(&errors))),
                 Err(error) => Some(error.to_string()),
             },

@@ -1,5 +1,6 @@
 //! A crate to check: its root, and the rustc command that compiles it.
 
+use crate::cargo::Store;
 use crate::{Error, Toolchain};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -34,10 +35,14 @@ pub(crate) struct Unit {
     pub(crate) folder: PathBuf,
     /// The IR of its dependencies.
     pub(crate) dependencies: Vec<Arc<surety_ir::Module>>,
+    /// The files of its dependencies that are the user's too: a binary's own library.
+    pub(crate) companions: Vec<PathBuf>,
+    /// What earlier runs made of the same sources and command.
+    pub(crate) store: Store,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code)]
+
 pub(crate) enum UnitKind {
     Library,
     Binary,
@@ -61,6 +66,8 @@ impl Unit {
             folder: base.clone(),
             base,
             dependencies: Vec::new(),
+            companions: Vec::new(),
+            store: Store::default(),
         })
     }
 
@@ -77,6 +84,10 @@ impl Unit {
         });
         command.args(kept.flat_map(|(name, value)| [name].into_iter().chain(value)));
         command.args(["--crate-name", &self.name, "--edition", &self.edition, "--cap-lints=allow"]).args(flags);
+        if self.folder != self.base {
+            // The debug information gives this folder as the one that the crate's files are named from.
+            command.arg(remapping(&self.folder, &self.base)).arg(remapping(&self.base, &self.base));
+        }
         // rustc splits a mapping at its last `=`, so as little as can be goes on the right.
         let (mut from, mut to) = (base, self.shown_base.as_path());
         while to.file_name().is_some() && to.file_name() == from.file_name() {

@@ -1,5 +1,6 @@
 //! The flags of `check`, and the limits that it shares with `surety.toml`.
 
+use super::packages::PackageFlags;
 use super::shard::Shard;
 use crate::report::Output;
 use serde::Deserialize;
@@ -52,6 +53,8 @@ pub struct Arguments {
     /// Keep every path apart, which must change no verdict
     #[arg(long, hide = true)]
     pub no_merging: bool,
+    #[command(flatten)]
+    pub cargo: PackageFlags,
     #[command(flatten)]
     pub limits: Limits,
     #[command(flatten)]

@@ -1,12 +1,15 @@
 //! From the paths on the command line to compiled crates.
 
 use super::arguments::Arguments;
+use super::packages::{PackageFlags, Packages};
 use crate::{files, terminal, workers};
+use anyhow::ensure;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use surety_ir::Program;
-use surety_rust::{Build, Error, Request, Toolchain};
+use surety_rust::cargo::{MANIFEST, nearest_manifest};
+use surety_rust::{Build, Error, Library, Request, Toolchain};
 use walkdir::WalkDir;
 
 /// A crate that is ready to be explored.
@@ -26,8 +29,8 @@ pub struct Inputs {
     pub toolchain_time: Duration,
 }
 
-/// A file that stands alone.
-struct LooseFile {
+/// A source file or a manifest.
+struct FoundFile {
     path: PathBuf,
     /// Whether the user named it, and not a folder that holds it.
     named: bool,
@@ -36,32 +39,65 @@ struct LooseFile {
 impl Inputs {
     pub fn build(arguments: &Arguments, request: &Request, workers: usize) -> anyhow::Result<Inputs> {
         let mut inputs = Inputs::default();
-        let current = [PathBuf::from(".")];
+        let flags = &arguments.cargo;
+        if let Some(published) = &flags.published {
+            Packages::new(&mut inputs, flags, request, workers).add_published(published)?;
+            return Ok(inputs);
+        }
+        let manifest = flags.manifest_path.clone().or_else(|| nearest_manifest(Path::new(".")));
+        let current = [manifest.unwrap_or_else(|| ".".into())];
         let paths = if arguments.paths.is_empty() { &current[..] } else { &arguments.paths };
         let mut files: Vec<_> = paths.iter().flat_map(|path| inputs.find_files(path)).collect();
         let mut seen = HashSet::new();
         files.retain(|file| seen.insert(identity(&file.path)));
+        let (manifests, mut files): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| file.path.ends_with(MANIFEST));
+        let mut packages = Packages::new(&mut inputs, flags, request, workers);
+        manifests.iter().try_for_each(|manifest| packages.add_workspace(&manifest.path))?;
+        let alone = packages.add_files(files.iter().map(|file| identity(&file.path)))?;
+        let has_package = !manifests.is_empty() || alone.len() < files.len() || !inputs.errors.is_empty();
+        ensure!(has_package || *flags == PackageFlags::default(), "cargo's flags were given, but no package");
+        files.retain(|file| alone.contains(&identity(&file.path)));
         if !files.is_empty() {
             inputs.build_files(&files, request, workers)?;
         }
         Ok(inputs)
     }
 
-    fn find_files(&mut self, path: &Path) -> Vec<LooseFile> {
+    /// Finds a toolchain and opens its library, which may have to be built.
+    pub fn open_toolchain(
+        &mut self,
+        find: impl FnOnce() -> Result<Toolchain, Error>,
+    ) -> Result<(Toolchain, Library), Error> {
+        let start = Instant::now();
+        let toolchain = find()?;
+        let library = toolchain.library(&surety_rust::cache_directory()?, &announce_library_build)?;
+        self.toolchain_time += start.elapsed();
+        Ok((toolchain, library))
+    }
+
+    /// A folder that has a manifest gives only that.
+    fn find_files(&mut self, path: &Path) -> Vec<FoundFile> {
         let errors_before = self.errors.len();
         let is_searched = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
             entry.depth() == 0 || !(name.starts_with('.') || (name == "target" && entry.file_type().is_dir()))
         };
         let mut found = Vec::new();
-        for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_searched) {
+        let mut entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_searched);
+        while let Some(entry) = entries.next() {
             match entry {
                 Ok(entry) => {
                     let (path, named) = (files::shorten(entry.path()).to_owned(), entry.depth() == 0);
-                    if named && !path.is_dir() {
-                        found.push(LooseFile { path: entry.into_path(), named });
+                    if path.join(MANIFEST).is_file() {
+                        found.push(FoundFile { path: path.join(MANIFEST), named });
+                        if named || entry.file_type().is_dir() {
+                            entries.skip_current_dir();
+                        }
+                    } else if named && !path.is_dir() {
+                        found.push(FoundFile { path: entry.into_path(), named });
                     } else if path.extension() == Some("rs".as_ref()) && path.is_file() {
-                        found.push(LooseFile { path, named });
+                        found.push(FoundFile { path, named });
                     }
                 }
                 Err(error) => {
@@ -76,11 +112,8 @@ impl Inputs {
         found
     }
 
-    fn build_files(&mut self, files: &[LooseFile], request: &Request, workers: usize) -> anyhow::Result<()> {
-        let start = Instant::now();
-        let toolchain = Toolchain::detect()?;
-        let library = toolchain.library(&surety_rust::cache_directory()?, &announce_library_build)?;
-        self.toolchain_time += start.elapsed();
+    fn build_files(&mut self, files: &[FoundFile], request: &Request, workers: usize) -> anyhow::Result<()> {
+        let (toolchain, library) = self.open_toolchain(Toolchain::detect)?;
 
         let progress = terminal::progress("Compiling", files.len());
         let built = workers::map(workers, files, |file| {
@@ -109,7 +142,7 @@ impl Inputs {
 }
 
 impl Unit {
-    fn new(build: Build, toolchain: &Toolchain) -> Unit {
+    pub fn new(build: Build, toolchain: &Toolchain) -> Unit {
         let program = Program::new(build.modules.clone(), surety_engine::keeps_call);
         Unit { build, program, compiler: toolchain.version().to_owned() }
     }
@@ -120,6 +153,6 @@ fn announce_library_build() {
 }
 
 /// Equal for two spellings of one file.
-fn identity(path: &Path) -> PathBuf {
+pub fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }

@@ -9,6 +9,7 @@ mod explain;
 mod inputs;
 mod job;
 mod names;
+mod packages;
 mod search;
 mod selftest;
 mod shard;
@@ -35,7 +36,7 @@ pub fn run(mut arguments: Arguments) -> anyhow::Result<Status> {
     if arguments.paths.is_empty() {
         arguments.paths.extend(arguments.output.reclaim_code_path());
     }
-    let start = arguments.paths.first().map_or(Path::new("."), |path| path);
+    let start = arguments.paths.first().or(arguments.cargo.manifest_path.as_ref()).map_or(Path::new("."), |path| path);
     let config = Config::find(arguments.config.as_deref(), start)?;
     let publisher = config.complete(std::mem::take(&mut arguments.output)).prepare()?;
     let run = Run { arguments, config };
