@@ -73,6 +73,7 @@ pub(crate) fn with_machine(
         failures: findings.failures,
         gaps: findings.gaps,
         returned: findings.returned,
+        has_wide_integers: machine.has_wide_integers,
         bounded_by: machine.bounded_by,
         statistics: Statistics {
             solver_queries: solver.queries,

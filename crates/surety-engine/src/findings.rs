@@ -91,8 +91,9 @@ impl<'p> Findings<'p> {
         }
     }
 
-    /// Takes a concrete run that panicked as a failure, if its site has none yet.
+    /// Notes how a concrete run ended. A panic is a failure if its site has none yet.
     pub fn add_run(&mut self, machine: &mut Machine<'p>, run: Run<'p>) {
+        self.returned |= matches!(run.ending, Ending::Returned);
         let Ending::Panicked(site) = run.ending.clone() else { return };
         if self.failed.contains(&site) {
             return;

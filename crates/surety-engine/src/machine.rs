@@ -49,6 +49,7 @@ pub(crate) struct Machine<'p> {
     pub bounded_by: BoundedBy,
     /// Whether some input is known to reach the function under test.
     pub started: bool,
+    pub has_wide_integers: bool,
     pub statistics: Statistics,
     pub other_effort: u64,
     /// Present while a hunt's run is being watched.
@@ -121,6 +122,7 @@ impl<'p> Machine<'p> {
             assumptions: BTreeSet::new(),
             bounded_by: BoundedBy::default(),
             started: false,
+            has_wide_integers: false,
             statistics: Statistics { states: 1, ..Statistics::default() },
             other_effort: 0,
             features: None,

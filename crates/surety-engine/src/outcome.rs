@@ -14,6 +14,8 @@ pub struct Exploration {
     pub returned: bool,
     /// Whether some input is known to reach the function under test.
     pub started: bool,
+    /// Whether [`Integers::Small`](crate::Integers::Small) narrows some input.
+    pub has_wide_integers: bool,
     pub bounded_by: BoundedBy,
     pub assumptions: BTreeSet<Assumption>,
     /// Places in the user's code that can panic, and whose guarding branch no explored path reached.

@@ -147,6 +147,7 @@ impl<'p> Machine<'p> {
     }
 
     fn make_integer(&mut self, state: &mut State<'p>, bits: u8, signed: bool) -> Value {
+        self.has_wide_integers |= Integers::small_range(bits, signed) != Range::full(bits);
         let domain = match self.settings.integers {
             Integers::Full => Range::full(bits),
             Integers::Small => Integers::small_range(bits, signed),
