@@ -1,6 +1,7 @@
 //! The `check` command: can these Rust functions panic?
 
 mod arguments;
+mod beyond;
 mod cache;
 mod config;
 mod decide;

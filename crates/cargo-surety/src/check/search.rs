@@ -3,7 +3,7 @@
 use super::documented::Admits;
 use crate::report::{PanicKind, Statistics};
 use std::time::{Duration, Instant};
-use surety_engine::{Exploration, Failure, GapKind, Integers, Limit, Place, Settings};
+use surety_engine::{Bounds, Exploration, Failure, GapKind, Induction, Integers, Limit, Place, Settings};
 use surety_ir::{Program, Symbol};
 use surety_rust::{Panic, Replay};
 
@@ -18,10 +18,8 @@ pub struct Search<'a> {
     pub settings: Settings,
     pub admits: Admits,
     /// How long to go on raising the bounds.
-    #[expect(dead_code)]
     pub deep: Option<Duration>,
     /// Whether the user chose a bound, and so wants no longer input tried.
-    #[expect(dead_code)]
     pub bounds_given: bool,
     pub found: Found,
 }
@@ -53,7 +51,7 @@ pub struct Fault {
 #[derive(Clone)]
 pub struct Round {
     pub exploration: Exploration,
-    pub bounds: surety_engine::Bounds,
+    pub bounds: Bounds,
     /// Whether every path was followed to its end, and every failure reproduced.
     pub complete: bool,
 }
@@ -61,12 +59,32 @@ pub struct Round {
 impl Search<'_> {
     /// Explores within the user's bounds.
     pub fn explore(&mut self, integers: Integers, effort: u64) -> Round {
-        self.explore_with(Settings { integers, effort, ..self.settings.clone() })
+        self.run(Settings { integers, effort, ..self.settings.clone() }, surety_engine::explore)
     }
 
-    pub fn explore_with(&mut self, settings: Settings) -> Round {
+    /// Tries inputs within `bounds` one by one.
+    pub fn hunt(&mut self, bounds: Bounds, effort: u64, seed: u64) {
+        let settings = Settings { bounds, effort, ..self.settings.clone() };
+        self.run(settings, |program, entry, settings| surety_engine::hunt(program, entry, settings, seed));
+    }
+
+    /// A proof by induction, if one is found. `unrolled` is the evidence that some input returns.
+    pub fn induct(&mut self, unrolled: &Round, integers: Integers, way: Induction, effort: u64) -> Option<Round> {
+        // A cap on loops asks for unrolling.
+        let is_capped = self.settings.unwind.or(self.settings.str_unwind).is_some();
+        if is_capped || !unrolled.exploration.returned || !self.has_time() {
+            return None;
+        }
+        let settings = Settings { integers, effort, ..self.settings.clone() };
+        let mut round = self
+            .run(settings, |program, entry, settings| surety_engine::prove_by_induction(program, entry, settings, way));
+        round.exploration.returned = true;
+        round.complete.then_some(round)
+    }
+
+    fn run(&mut self, settings: Settings, engine: impl FnOnce(&Program, Symbol, &Settings) -> Exploration) -> Round {
         let start = Instant::now();
-        let exploration = surety_engine::explore(self.program, self.entry, &settings);
+        let exploration = engine(self.program, self.entry, &settings);
         let explored = Instant::now();
         let unreproduced = exploration.failures.iter().filter(|failure| !self.reproduce(failure)).count();
         // Waiting for the replay binary to be linked is no fault of this function's.
@@ -143,6 +161,10 @@ impl Reproduced {
 impl Round {
     pub fn stopped_by(&self, wanted: Limit) -> bool {
         self.exploration.gaps.iter().any(|gap| matches!(gap.kind, GapKind::Stopped { limit, .. } if limit == wanted))
+    }
+
+    pub fn is_bounded_in_length(&self) -> bool {
+        self.exploration.bounded_by.elements || self.exploration.bounded_by.string_bytes
     }
 
     pub fn is_proof(&self) -> bool {

@@ -13,7 +13,7 @@ use self::mutate::{Inputs, Mutator};
 use crate::explore::with_machine;
 use crate::findings::Findings;
 use crate::machine::Machine;
-use crate::outcome::Failure;
+use crate::outcome::{Exploration, Gap, GapKind, Limit};
 use crate::settings::Settings;
 
 /// A run may take this share of the effort that the hunt has been given so far.
@@ -25,11 +25,12 @@ const SHORT_RUN_EFFORT: u64 = 30_000;
 const EFFORT_BETWEEN_RUNS: u64 = 150;
 
 /// Tries inputs within the bounds until the effort or the time is spent. The same seed gives the same runs.
-pub fn hunt(program: &Program, entry: Symbol, settings: &Settings, seed: u64) -> Vec<Failure> {
+/// The result always has a gap, since it is no proof.
+pub fn hunt(program: &Program, entry: Symbol, settings: &Settings, seed: u64) -> Exploration {
     with_machine(program, entry, settings, |machine, findings| {
-        Hunter::new(seed).run(machine, findings, settings.effort)
+        Hunter::new(seed).run(machine, findings, settings.effort);
+        findings.gaps.push(Gap { kind: GapKind::Stopped { limit: Limit::Effort, iterations: None }, place: None });
     })
-    .failures
 }
 
 pub(crate) struct Hunter {
