@@ -115,7 +115,7 @@ impl Search<'_> {
 
 /// Sorts the types that are most worth trying to the front.
 pub(super) fn rank(ty: &Ty) -> usize {
-    let best = [Ty::U8, Ty::Primitive("i32"), Ty::Primitive("f64"), Ty::STR, Ty::string()];
+    let best = [Ty::U8, Ty::Primitive("i32"), Ty::Primitive("f64"), Ty::STR, Ty::string(), Ty::Primitive("u64")];
     best.iter().position(|best| best == ty.referent()).unwrap_or(best.len())
 }
 

@@ -2,6 +2,7 @@
 
 use super::names::Target;
 use super::{Callable, Crate, DefinitionId, Kind, ModuleId, Name, Owner, Paths, Style, Ty, Visibility};
+use crate::syntax::Attributes;
 use std::collections::{HashSet, VecDeque};
 
 impl Crate {
@@ -39,6 +40,11 @@ impl Crate {
         }
     }
 
+    /// Whether a method's trait hides it. That marks a hook for the trait's other methods, which keep its contract.
+    pub(crate) fn is_hook(&self, callable: &Callable) -> bool {
+        self.declaration(callable).is_some_and(|attributes| attributes.is_hidden)
+    }
+
     /// Whether another crate can come to hold a value of this type.
     pub(crate) fn is_held(&self, ty: &Ty) -> bool {
         ty.definitions().all(|definition| self.reachable.contains(&definition) || self.is_value(definition))
@@ -71,10 +77,7 @@ impl Crate {
 
     /// A function's own documentation, its trait method's and its type's.
     pub(crate) fn documentation(&self, callable: &Callable) -> Vec<String> {
-        let of_method = self.implemented_trait(callable).and_then(|of| match &self[of.name.as_local()?].kind {
-            Kind::Trait(methods) => methods.get(&callable.name),
-            _ => None,
-        });
+        let of_method = self.declaration(callable).map(|attributes| &attributes.documentation);
         let own_type = self.implementation(callable).and_then(|it| it.self_type.referent().as_local());
         let of_type = own_type.map(|(definition, _)| &self[definition].documentation);
         let all = [Some(&callable.documentation), of_method, of_type].into_iter().flatten();
@@ -89,6 +92,12 @@ impl Crate {
 
     pub(super) fn defining_path(&self, definition: DefinitionId) -> Vec<String> {
         [&self[self[definition].module].path[..], std::slice::from_ref(&self[definition].name)].concat()
+    }
+
+    /// The attributes that a method has in the crate's own trait that declares it.
+    fn declaration(&self, callable: &Callable) -> Option<&Attributes> {
+        let Kind::Trait(methods) = &self[self.implemented_trait(callable)?.name.as_local()?].kind else { return None };
+        methods.get(&callable.name)
     }
 
     fn is_nameable(&self, name: &Name) -> bool {

@@ -275,16 +275,16 @@ impl<'a> Reader<'a> {
         let clause = &generics.where_clause;
         (context.header, context.is_in_trait) = (quote!(trait #ident #generics #supertraits #clause), true);
 
-        let mut documentation = std::collections::BTreeMap::new();
+        let mut methods = std::collections::BTreeMap::new();
         for member in &item.items {
             let syn::TraitItem::Fn(method) = member else { continue };
             let attributes = self.origin.configuration.read(&method.attrs);
             if let (Some(body), false) = (&method.default, attributes.is_absent) {
                 self.function(&context, &item.vis, &attributes, &method.sig, body);
             }
-            documentation.insert(name_of(&method.sig.ident), attributes.documentation);
+            if !attributes.is_absent { methods.insert(name_of(&method.sig.ident), attributes); }
         }
-        self.found.definitions.push((id, own_generics, Kind::Trait(documentation)));
+        self.found.definitions.push((id, own_generics, Kind::Trait(methods)));
     }
 
     fn implementation(&mut self, mut context: Context<'a>, item: &syn::ItemImpl, attributes: &Attributes) {

@@ -16,7 +16,7 @@ pub(crate) use spell::{Style, identifier};
 pub(crate) use std_names::{OPERATORS, last_segment};
 pub(crate) use ty::{Bound, GenericParameter, Generics, Name, SCALARS, Substitution, Ty};
 
-use crate::syntax::{Anchor, SourceFile};
+use crate::syntax::{Anchor, Attributes, SourceFile};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::OnceLock;
 
@@ -85,8 +85,8 @@ pub(crate) enum Kind {
     Struct(Variant),
     Enum(Vec<Variant>),
     Alias(Ty),
-    /// With the documentation of each method.
-    Trait(BTreeMap<String, String>),
+    /// With the attributes of each method.
+    Trait(BTreeMap<String, Attributes>),
     /// A function, constant or static, or a union.
     Other,
 }
@@ -194,6 +194,10 @@ impl std::ops::Index<ModuleId> for Crate {
 }
 
 impl Crate {
+    pub(crate) fn definition_ids(&self) -> impl Iterator<Item = DefinitionId> {
+        (0..self.definitions.len()).map(DefinitionId)
+    }
+
     /// A module, its parent, and so on to the root.
     pub(crate) fn ancestors(&self, module: ModuleId) -> impl Iterator<Item = ModuleId> {
         std::iter::successors(Some(module), |&module| self[module].parent)

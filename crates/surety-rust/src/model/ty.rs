@@ -233,6 +233,15 @@ impl Bound {
     }
 }
 
+impl GenericParameter {
+    /// The name for a label. That of an `impl Trait` stops short of the trait's arguments.
+    pub(crate) fn short_name(&self) -> String {
+        let Some(bounds) = self.name.strip_prefix("impl ") else { return self.name.clone() };
+        let bounds = if bounds.starts_with("for<") { bounds.split_once('>').map_or(bounds, |(_, rest)| rest) } else { bounds };
+        format!("impl {}", bounds.split(['<', '(', '+']).next().unwrap_or(bounds).trim())
+    }
+}
+
 impl Generics {
     /// Pairs the parameters with arguments.
     pub(crate) fn bind(&self, arguments: &[Ty]) -> Substitution {

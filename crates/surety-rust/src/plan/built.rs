@@ -5,8 +5,8 @@ use super::Scope;
 use super::call::Argument;
 use super::inputs::{Planner, Setting};
 use super::recipe::{Form, Part, Position, Way};
-use crate::generics::{Search, implements, normalise};
-use crate::model::{Callable, Crate, DefinitionId, ModuleId, Role, Style, Substitution, Ty, Visibility, identifier};
+use crate::generics::{Search, implements, matches, normalise};
+use crate::model::{Callable, Crate, DefinitionId, Kind, ModuleId, Name, Role, Style, Substitution, Ty, Visibility, identifier};
 use std::collections::HashMap;
 
 /// The most origins at each level. Beyond the last, a value cannot be built.
@@ -22,6 +22,8 @@ const LONGEST_ARRAY: usize = 16;
 pub(super) struct Index {
     returning: HashMap<DefinitionId, Vec<usize>>,
     taking: HashMap<DefinitionId, Vec<usize>>,
+    /// The types that have each in a public field.
+    containing: HashMap<DefinitionId, Vec<DefinitionId>>,
     /// The structs that some function makes with a literal, though it is not theirs and does not return them.
     written_freely: std::collections::HashSet<String>,
 }
@@ -46,7 +48,14 @@ impl Index {
                 }
             }
         }
-        Index { returning, taking, written_freely }
+        let mut containing = HashMap::<_, Vec<_>>::new();
+        for container in krate.definition_ids() {
+            let public = krate[container].fields().filter(|field| field.visibility == Visibility::Public);
+            for inner in public.flat_map(|field| field.ty.definitions()).collect::<std::collections::BTreeSet<_>>() {
+                containing.entry(inner).or_default().push(container);
+            }
+        }
+        Index { returning, taking, containing, written_freely }
     }
 }
 
@@ -60,6 +69,8 @@ enum Unwrap {
     Unbox,
     First,
     Clone,
+    /// A public field of a struct or of an enum's variant.
+    Member { of: DefinitionId, variant: usize, field: usize },
 }
 
 /// Origins are tried in this order.
@@ -72,6 +83,8 @@ enum Class {
     Indirect,
     /// The value is its error.
     Failure,
+    /// The value may be in a field of what it returns.
+    Contained,
     /// It takes a long array.
     Table,
 }
@@ -96,7 +109,8 @@ impl<'a> Planner<'a> {
         let takes = |callable: &Callable| callable.parameters.iter().any(|it| it.ty.definitions().any(|it| it == definition));
         let mut makers = self.mentioning(&self.index.returning, definition).filter(|callable| !takes(callable));
         if own.fields().any(|field| !krate.covers(field.visibility, own.visibility)) {
-            return makers.next().is_some();
+            return makers.next().is_some() || self.index.containing.get(&definition).is_some_and(|containers| {
+ containers.iter().any(|&container| self.mentioning(&self.index.returning, container).next().is_some()) });
         }
         // Whoever can name this struct can write its literal, so only a constructor of its own suggests an invariant.
         let is_mutated = self.mentioning(&self.index.taking, definition).any(|callable| {
@@ -129,7 +143,7 @@ impl<'a> Planner<'a> {
                 Class::Fixed => alike < most - most / 3 - usize::from(most == 2),
                 Class::Constructor => true,
                 Class::Indirect => alike < MOST_COSTLY_ORIGINS && (setting.level == 0 || classes.is_empty()),
-                Class::Failure => alike < MOST_COSTLY_ORIGINS,
+                Class::Failure | Class::Contained => alike < MOST_COSTLY_ORIGINS,
                 Class::Table => classes.is_empty(),
             };
             if has_room && origins.len() < most {
@@ -187,7 +201,7 @@ impl<'a> Planner<'a> {
         let bounds = callable.generics.predicates.iter().flat_map(|(_, bound)| bound.types());
         let takes_path = callable.parameters.iter().map(|it| &it.ty).chain(bounds).flat_map(Ty::walk).any(is_path);
         let is_visible = match self.scope {
-            Scope::Public => self.krate.is_public(callable) && !callable.is_hidden,
+            Scope::Public => self.krate.is_public(callable) && !callable.is_hidden && !self.krate.is_hook(callable),
             _ => self.krate.covers(callable.visibility, self.krate[definition].visibility),
         };
         is_visible && !callable.touches_world && !(takes_path && !self.holds_path(definition))
@@ -201,18 +215,39 @@ impl<'a> Planner<'a> {
     /// The functions and constants that may give a value with no other such value to start from, best first.
     fn origins(&mut self, ty: &Ty, setting: Setting) -> Vec<Origin<'a>> {
         let Some((definition, _)) = ty.referent().as_local() else { return Vec::new() };
+        let direct = self.origins_within(definition, ty, setting);
+        if !direct.is_empty() {
+            return direct;
+        }
+        let containers = self.index.containing.get(&definition).into_iter().flatten();
+        let mut contained: Vec<Origin> = containers.flat_map(|&container| self.origins_within(container, ty, setting)).collect();
+        // A function that names the variant is the likeliest to give it.
+        let names_variant = |origin: &Origin| {
+            origin.unwraps.iter().any(|unwrap| {
+                matches!(*unwrap, Unwrap::Member { of, variant, .. } if origin.callable.literals.contains(&self.krate[of].variants()[variant].name))
+            })
+        };
+        contained.sort_by_key(|origin| (!names_variant(origin), origin.class));
+        contained.iter_mut().for_each(|origin| origin.class = Class::Contained);
+        contained
+    }
+
+    /// The origins among the functions that return `definition`, which is the value's type or has it in a field.
+    fn origins_within(&mut self, definition: DefinitionId, ty: &Ty, setting: Setting) -> Vec<Origin<'a>> {
+        let is_direct = ty.referent().as_local().is_some_and(|(own, _)| own == definition);
+        let is_same = |input: &Ty| match input.referent().as_local() {
+            Some((own, _)) if !is_direct => own == definition || input.referent() == ty.referent(),
+            Some(_) => matches(input.referent(), ty.referent(), &mut Substitution::new()),
+            None => false,
+        };
         let mut callables: Vec<&Callable> = self.mentioning(&self.index.returning, definition).collect();
-        callables.retain(|callable| callable.parameters.iter().all(|it| it.ty.referent() != ty.referent()));
-        callables.retain(|callable| {
-            let is_same = |input: &Ty| crate::generics::matches(input.referent(), ty.referent(), &mut Substitution::new());
-            !callable.parameters.iter().any(|it| it.ty.referent().as_local().is_some() && is_same(&it.ty))
-        });
+        callables.retain(|callable| !callable.parameters.iter().any(|parameter| is_same(&parameter.ty)));
         if self.scope == Scope::Public || callables.iter().any(|callable| self.is_offered(callable, definition)) {
             callables.retain(|callable| self.is_offered(callable, definition));
         }
         let mut origins = Vec::new();
         for callable in callables {
-            let Some((output, unwraps)) = self.find_within(&normalise(self.krate, &callable.output), ty) else { continue };
+            let Some((output, unwraps)) = self.find_within(&normalise(self.krate, &callable.output), ty, Some(definition).filter(|_| !is_direct)) else { continue };
             if !Search::new(self.krate, &callable.generics).unify(&output, ty) {
                 continue;
             }
@@ -254,7 +289,7 @@ Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
             if is_copy || !self.is_offered(callable, definition) || !search.unify(subject.referent(), ty) {
                 continue;
             }
-            let result = self.find_within(&normalise(self.krate, &callable.output), ty);
+            let result = self.find_within(&normalise(self.krate, &callable.output), ty, None);
             let result = result.filter(|(_, unwraps)| !unwraps.contains(&Unwrap::Clone));
             let (given, unwraps) = match (subject, result) {
                 (Ty::Reference { is_mutable: true, .. }, _) => (Argument::Given("&mut $v", "$v"), None),
@@ -302,11 +337,11 @@ Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
         outcome
     }
 
-    /// The part of `output` that may be a `wanted`, and the way to it.
-    fn find_within(&self, output: &Ty, wanted: &Ty) -> Option<(Ty, Vec<Unwrap>)> {
+    /// The part of `output` that may be a `wanted`, and the way to it. The fields of `container` are searched too.
+    fn find_within(&self, output: &Ty, wanted: &Ty, container: Option<DefinitionId>) -> Option<(Ty, Vec<Unwrap>)> {
         let head = |ty: &Ty| ty.as_local().map(|(definition, _)| definition);
         let inside = |unwrap, inner: &Ty| {
-            let (found, rest) = self.find_within(inner, wanted)?;
+            let (found, rest) = self.find_within(inner, wanted, container.filter(|_| head(output) != container))?;
             Some((found, [vec![unwrap], rest].concat()))
         };
         match (output, wanted, output.as_std()) {
@@ -320,6 +355,13 @@ Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
             (.., Some(("result::Result", [value, error]))) => inside(Unwrap::Ok, value).or_else(|| inside(Unwrap::Err, error)),
             (.., Some(("boxed::Box", [inner]))) => inside(Unwrap::Unbox, inner),
             (.., Some(("vec::Vec", [element]))) => inside(Unwrap::First, element),
+            (Ty::Named(Name::Local(of), arguments), ..) if Some(*of) == container => {
+                let substitution = self.krate[*of].generics.bind(arguments);
+                self.krate[*of].variants().iter().enumerate().find_map(|(variant, own)| {
+                    let mut public = own.fields.iter().enumerate().filter(|(_, it)| it.visibility == Visibility::Public);
+                    public.find_map(|(field, it)| inside(Unwrap::Member { of: *of, variant, field }, &it.ty.substitute(&substitution)))
+                })
+            }
             _ => (head(output).is_some() && head(output) == head(wanted)).then(|| (output.clone(), Vec::new())),
         }
     }
@@ -343,6 +385,18 @@ Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
                 Unwrap::Unbox => (format!("(*{code})"), format!("(*{text})")),
                 Unwrap::First => (format!("rt::some({code}.into_iter().next())"), format!("{text}.remove(0)")),
                 Unwrap::Clone => (format!("std::clone::Clone::clone({code})"), format!("{text}.clone()")),
+                Unwrap::Member { of, variant, field } => {
+                    let variant = &self.krate[*of].variants()[*variant];
+                    let field = identifier(&variant.fields[*field].name);
+                    if let Kind::Enum(_) = self.krate[*of].kind {
+                        let arm = format!("#{}::{} {{ {field}: inner, .. }} => inner", form.types.len(), identifier(&variant.name));
+                        let pair = (format!("(match {code} {{ {arm}, _ => rt::reject() }})"), format!("(match {text} {{ {arm}, _ => unreachable!() }})"));
+                        form.types.push(Ty::path_of(*of));
+                        pair
+                    } else {
+                        (format!("{code}.{field}"), format!("{text}.{field}"))
+                    }
+                }
             };
         }
         form

@@ -137,6 +137,8 @@ impl Lister<'_> {
             return Plan::Unsupported("it is an `async fn`".into());
         } else if callable.is_unsafe && own.is_empty() {
             return Plan::Unsupported("it is an `unsafe fn` with no stated precondition".into());
+        } else if self.planner.scope == Scope::Public && self.planner.krate.is_hook(callable) && own.is_empty() {
+            return Plan::Unsupported("its trait hides it, so it is checked only as other methods call it; try --private".into());
         }
         let twins = self.seen.entry(names.shown.clone()).or_default();
         *twins += 1;
@@ -240,7 +242,7 @@ impl Lister<'_> {
         let asked: Vec<Search> = asked
             .map(|(_, types)| {
                 let mut search = general.clone();
-                types.iter().for_each(|(name, ty)| drop(search.unify(&Ty::Parameter(name.clone()), ty)));
+                for (name, ty) in types { search.unify(&Ty::Parameter(name.clone()), ty); }
                 search
             })
             .collect();
@@ -268,7 +270,7 @@ impl Lister<'_> {
         } else if is_overridden(krate, callable, substitution) {
             return Err("every implementation that can be made overrides it".into());
         }
-        let named = callable.generics.parameters.iter().map(|it| (it.name.trim_end(), &substitution[&it.name]));
+        let named = callable.generics.parameters.iter().map(|it| (it.short_name(), &substitution[&it.name]));
         let label = |style| named.clone().map(|(name, ty)| format!("{name} = {}", krate.spell(ty, style))).collect::<Vec<_>>().join(", ");
         let symbol = format!("__surety_harness_{}", short_hash(&format!("{identity} {}", label(Style::Dependent))));
 

@@ -212,9 +212,37 @@ impl<'a> Planner<'a> {
         Ok((way, None))
     }
 
-    /// A type of another crate. By custom, only an alias of a primitive has a name in lower case.
-    fn foreign(&self, ty: &Ty) -> Result<(Way, Option<String>), String> {
-        if self.short(ty).starts_with(char::is_lowercase) { Ok((Way::Opaque, None)) } else { Err(self.no_generator(ty)) }
+    /// A type of another crate. Its functions are not known, so the usual traits are tried on the compiler.
+    fn foreign(&mut self, ty: &Ty) -> Result<(Way, Option<String>), String> {
+        let name = self.short(ty);
+        // By custom, only an alias of a primitive has a name in lower case.
+        if name.starts_with(char::is_lowercase) {
+            return Ok((Way::Opaque, None));
+        }
+        let converted = |from: Ty| (format!("<#0 as std::convert::From<{}>>::from($0)", self.krate.spell(&from, Style::Dependent)), "From", Some(from));
+        let guesses = [
+            ("<#0 as std::default::Default>::default()".to_owned(), "Default", None),
+            ("<#0 as std::str::FromStr>::from_str($0).ok().unwrap()".to_owned(), "FromStr", Some(Ty::STR.shared())),
+            converted(Ty::Primitive("i64")),
+            converted(Ty::Primitive("u64")),
+            converted(Ty::U8.vec()),
+            converted(Ty::string()),
+        ];
+        let (mut origins, mut traits) = (Vec::new(), Vec::new());
+        for (text, by, input) in guesses {
+            let key = format!("{text} {}", self.krate.spell(ty, Style::Generated(ModuleId::ROOT)));
+            if !self.refusals.contains_key(&key) {
+                let part = input.map(|input| self.part(&input, Setting::default(), Position::Coerced)).transpose()?;
+                origins.push(Form { key: Some(key), ..Form::new(text, part).with_types([ty.clone()]) });
+                traits.push(by);
+            }
+        }
+        traits.dedup();
+        if origins.is_empty() {
+            return Err(format!("{}, a type of another crate; one can be supplied in surety.toml", self.no_generator(ty)));
+        }
+        let note = format!("`{name}` comes only from its {}", traits.join(" and "));
+        Ok((Way::Built { origins, steps: Vec::new(), first_depth: 0, is_partial: true }, Some(note)))
     }
 
     /// A struct or enum with any values in its fields.

@@ -14,15 +14,16 @@ pub(super) fn lex(text: &str) -> Result<TokenStream, String> {
     (" ".repeat(skipped) + &text[skipped..]).parse().map_err(|error: proc_macro2::LexError| error.to_string())
 }
 
-/// Folds the bodies and initialisers among some items. In edition 2015, later keywords are made raw.
+/// Folds the bodies and initialisers among some items. What only edition 2015 allows is brought up to date.
 pub(super) fn fold(items: TokenStream, is_2015: bool) -> TokenStream {
     let tokens: Vec<TokenTree> = items.into_iter().collect();
     let mut folded = Vec::with_capacity(tokens.len());
-    let mut body = None;
+    let (mut body, mut parameters) = (None, None);
     let mut index = 0;
     while let Some(token) = tokens.get(index) {
         if function_name(&tokens[index..]).is_some() {
             body = find_body(&tokens, index);
+            parameters = outside_angles(&tokens, index).find(|&index| matches!(tokens[index], TokenTree::Group(_)));
         } else if let Some((equals, end)) = find_initialiser(&tokens, index) {
             folded.extend_from_slice(&tokens[index..=equals]);
             folded.extend(macro_call(tokens[equals + 1..end].iter().cloned().collect()));
@@ -31,6 +32,9 @@ pub(super) fn fold(items: TokenStream, is_2015: bool) -> TokenStream {
         }
         folded.push(match token {
             TokenTree::Group(group) if body == Some(index) => regroup(group, macro_call(group.stream())),
+            TokenTree::Group(group) if is_2015 && parameters == Some(index) => {
+                regroup(group, name_parameters(fold(group.stream(), is_2015)))
+            }
             TokenTree::Group(group) if !is_macro_input(&tokens, index) => regroup(group, fold(group.stream(), is_2015)),
             TokenTree::Ident(word) if is_2015 && ["async", "await", "try"].iter().any(|keyword| word == keyword) => {
                 Ident::new_raw(&word.to_string(), word.span()).into()
@@ -157,6 +161,25 @@ fn outside_angles(tokens: &[TokenTree], start: usize) -> impl Iterator<Item = us
         }
         depth == 0
     })
+}
+
+/// Puts `_:` before each parameter that is only a type, as those of a trait's methods could once be.
+fn name_parameters(parameters: TokenStream) -> TokenStream {
+    let tokens: Vec<TokenTree> = parameters.into_iter().collect();
+    let ends = outside_angles(&tokens, 0).filter(|&index| is_punct(&tokens[index], ',')).map(|index| index + 1);
+    let mut named = TokenStream::new();
+    let mut start = 0;
+    for end in ends.chain([tokens.len()]) {
+        let parameter = &tokens[std::mem::replace(&mut start, end)..end];
+        let is_colon = |index: usize| parameter.get(index).is_some_and(|token| is_punct(token, ':'));
+        let has_pattern = (1..parameter.len()).any(|index| is_colon(index) && !is_colon(index - 1) && !is_colon(index + 1));
+        let is_receiver = parameter.iter().any(|token| matches!(token, TokenTree::Ident(word) if word == "self"));
+        if parameter.first().is_some_and(|first| !is_punct(first, '.')) && !has_pattern && !is_receiver {
+            named.extend(quote::quote!(_:));
+        }
+        named.extend(parameter.iter().cloned());
+    }
+    named
 }
 
 fn macro_call(tokens: TokenStream) -> TokenStream {

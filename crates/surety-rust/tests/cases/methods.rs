@@ -20,10 +20,15 @@ mod units {
         pub fn valid(&self) { assert!(self.0 <= 100) } //~ returns
     }
     #[derive(Debug)]
+    pub struct Digit(u8);
+    pub enum Token { Space, Digit(Digit) }
+    pub fn token(n: u8) -> Token { if n < 10 { Token::Digit(Digit(n)) } else { Token::Space } } //~ returns
+    #[derive(Debug)]
     pub struct Refusal(u8);
     pub fn refuse(n: u8) -> Result<(), Refusal> { Err(Refusal(n / 2)) } //~ returns
 }
 fn percentages(a: &[units::Percent]) { show!(a) }
+fn digit(a: units::Digit) { show!(a) }
 fn refusal(a: units::Refusal) { show!(a) }
 
 #[derive(Debug, Default)]
