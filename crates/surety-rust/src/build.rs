@@ -4,7 +4,7 @@ use crate::cargo::{Store, name_files_from};
 use crate::generate::{Generated, RUNTIME, generate};
 use crate::library::unreadable;
 use crate::model::{Crate, ModuleId, Origin, Ty};
-use crate::plan::{Planned, Refusals, Scope, Wishes};
+use crate::plan::{Entry, Planned, Refusals, Scope, Wishes};
 use crate::process::Scratch;
 use crate::replay::{BINARY, Replayer};
 use crate::rustc::{self, Diagnostic, ENGINE_FLAGS, NATIVE_FLAGS, Outcome, Run};
@@ -217,15 +217,13 @@ impl Builder<'_> {
         for diagnostic in diagnostics {
             // A constant that fails for one instantiation is followed by a note that says where that was made.
             summary = if diagnostic.is_error() { diagnostic.summary() } else { summary };
-            key(diagnostic).into_iter().for_each(|key| drop(refusals.entry(key).or_insert_with(|| summary.clone())));
+            if let Some(key) = key(diagnostic) { refusals.entry(key).or_insert_with(|| summary.clone()); }
         }
         if let (true, Some(stray)) = (refusals.len() == before, stray) {
             // The instantiation was made further in, so which harness led to it is not said.
             let generic = || planned.entries.iter().filter(|entry| entry.is_generic);
-            let is_named = |entry: &&crate::plan::Entry| {
-                let constants = entry.call.types.iter().flat_map(Ty::walk).filter_map(|it| if let Ty::Constant(text, _) = it { Some(text) } else { None });
-                constants.into_iter().any(|text| diagnostics.iter().any(|it| it.rendered.as_ref().is_some_and(|it| it.contains(&format!("{text}>")))))
-            };
+            let said = rustc::render(diagnostics);
+ let is_named = |entry: &&Entry| shows_constants(entry, &said);
             let has_named = generic().any(|entry| is_named(&entry));
             refusals.extend(generic().filter(|entry| !has_named || is_named(entry)).map(|entry| (entry.symbol.clone(), stray.summary())));
         }
@@ -315,6 +313,12 @@ impl Builder<'_> {
     fn compile_error(&self, diagnostics: &[Diagnostic]) -> Error {
         Error::Compile { path: self.unit.show(&self.unit.root).into(), diagnostics: rustc::render(diagnostics) }
     }
+}
+
+/// Whether a text shows one of an instantiation's constant arguments as the last in a list.
+fn shows_constants(entry: &Entry, text: &str) -> bool {
+    let mut types = entry.call.types.iter().flat_map(Ty::walk);
+    types.any(|ty| matches!(ty, Ty::Constant(value, _) if text.contains(&format!("{value}>"))))
 }
 
 /// One spelling for a file's name, which rustc gives as it reached the file.

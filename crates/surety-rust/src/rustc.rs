@@ -34,7 +34,7 @@ pub(crate) const NATIVE_FLAGS: &[&str] = &[
 ];
 
 /// Lints are off, and with them the one that stops an endless loop in a constant.
-const TIME_LIMIT: Duration = Duration::from_secs(600);
+const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 /// A run of rustc that has been started.
 pub(crate) struct Run(Child);

@@ -377,6 +377,8 @@ impl<'a> Reader<'a> {
         self.found.reads_alternate |= body_words.contains("alternate");
         self.found.reads_width |= parameters.iter().any(|it| matches!(it.ty.referent().as_std(), Some(("fmt::Formatter", _))))
             && (body_words.contains("width") || body_words.contains("precision"));
+        // The engine's processor has no optional features, so a constructor that needs one would always refuse.
+        let needs_processor = callable.output.as_std().is_some() && body_words.iter().any(|it| it.ends_with("feature_detected"));
         let module = &self.tree.modules[context.module.0];
         let locate = |name: &syn::Ident, header, text| match self.origin.locator {
             Some(locator) => locator.find(&name_of(name), &module.path, header, text),
@@ -393,7 +395,7 @@ impl<'a> Reader<'a> {
             parameters,
             is_unsafe: matches!(signature.safety, syn::Safety::Unsafe(_)),
             is_async: signature.asyncness.is_some(),
-            touches_world: WORLDLY_WORDS.iter().any(|&word| body_words.contains(word)),
+            touches_world: needs_processor || WORLDLY_WORDS.iter().any(|&word| body_words.contains(word)),
             literals: literal_names(body),
             nested: nested.map(|name| (name_of(&name), nested_line(&name))).collect(),
             ..callable

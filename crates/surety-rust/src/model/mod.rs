@@ -140,7 +140,7 @@ pub(crate) struct Callable {
     pub(crate) output: Ty,
     pub(crate) is_unsafe: bool,
     pub(crate) is_async: bool,
-    /// Its body names files, the network, the clock or the environment.
+    /// Its body names files, the network, the clock or the environment, or it can fail for want of a processor feature.
     pub(crate) touches_world: bool,
     /// The capitalised names that its body follows with brackets, as it would to write a struct literal.
     pub(crate) literals: BTreeSet<String>,

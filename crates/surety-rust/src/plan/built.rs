@@ -170,6 +170,9 @@ impl<'a> Planner<'a> {
             let public = if self.scope == Scope::Public { "public " } else { "" };
             return Err(match problem {
                 Some((callable, why)) => format!("cannot make a `{name}` with `{}`: {why}", self.krate.display_name(callable, true)),
+                None if ty.referent().as_local().is_some_and(|(own, _)| self.mentioning(&self.index.returning, own).any(|it| it.touches_world)) => {
+                    format!("making a `{name}` takes files, the clock or the like; a generator can be supplied in surety.toml")
+                }
                 None => format!("`{name}` has private fields, and no {public}function or constant gives one"),
             });
         }
