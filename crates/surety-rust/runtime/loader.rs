@@ -38,5 +38,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 }
 
 fn found(address: *mut c_void) -> Result<*mut c_void, String> {
-    if address.is_null() { Err(unsafe { CStr::from_ptr(dlerror()) }.to_string_lossy().into_owned()) } else { Ok(address) }
+    if address.is_null() {
+        Err(unsafe { CStr::from_ptr(dlerror()) }.to_string_lossy().into_owned())
+    } else {
+        Ok(address)
+    }
 }

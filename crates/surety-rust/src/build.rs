@@ -30,7 +30,11 @@ pub fn build_file(toolchain: &Toolchain, library: &Library, path: &Path, request
     match build("2021") {
         Err(Error::Compile { path, diagnostics }) => build("2024").map_err(|error| match error {
             // The edition with less to complain of is the likelier.
-            Error::Compile { diagnostics: ref later, .. } if later.lines().count() + 4 < diagnostics.lines().count() => error,
+            Error::Compile { diagnostics: ref later, .. }
+                if later.lines().count() + 4 < diagnostics.lines().count() =>
+            {
+                error
+            }
             Error::Interrupted => error,
             _ => Error::Compile { path, diagnostics },
         }),
@@ -110,7 +114,10 @@ pub(crate) fn build_unit(library: &Library, unit: &Unit, request: &Request) -> R
             }
         }
     }
-    Err(Error::Internal(format!("the harnesses of {} still do not compile after {MOST_ROUNDS} rounds", unit.show(&unit.root))))
+    Err(Error::Internal(format!(
+        "the harnesses of {} still do not compile after {MOST_ROUNDS} rounds",
+        unit.show(&unit.root)
+    )))
 }
 
 /// What the compile for the engine gives.
@@ -143,9 +150,11 @@ impl Builder<'_> {
     fn read(&self, wishes: &Wishes) -> Result<(Crate, Vec<Ty>, bool), Error> {
         let unit = self.unit;
         let own_options = unit.values("--cfg");
-        let mut configuration = Configuration::new(self.library.configuration.lines().chain(own_options.iter().map(String::as_str)));
+        let mut configuration =
+            Configuration::new(self.library.configuration.lines().chain(own_options.iter().map(String::as_str)));
         let is_2015 = unit.edition == "2015";
-        let unreadable = |problem| self.check_original().err().unwrap_or(Error::Internal(format!("cannot read {problem}")));
+        let unreadable =
+            |problem| self.check_original().err().unwrap_or(Error::Internal(format!("cannot read {problem}")));
         let mut tree = Tree::read(&unit.root, &configuration, is_2015).map_err(unreadable)?;
         let needs_neighbours = tree.has_macros
             || unit.kind != UnitKind::LooseFile
@@ -169,10 +178,12 @@ impl Builder<'_> {
             locator = Some(Locator::new(&tree.files, &used));
             configuration = Configuration::everything();
         }
-        let dependency = |value: &String| value.split('=').next().and_then(|name| name.rsplit(':').next()).map(str::to_owned);
+        let dependency =
+            |value: &String| value.split('=').next().and_then(|name| name.rsplit(':').next()).map(str::to_owned);
         let dependencies: Vec<String> = unit.values("--extern").iter().filter_map(dependency).collect();
         let (name, locator, types) = (&unit.name, locator.as_ref(), &wishes.types);
-        let origin = Origin { name, is_2015, dependencies: &dependencies, configuration: &configuration, locator, types };
+        let origin =
+            Origin { name, is_2015, dependencies: &dependencies, configuration: &configuration, locator, types };
         let (krate, types) = Crate::new(&tree, &origin);
         Ok((krate, types, needs_neighbours))
     }
@@ -180,16 +191,23 @@ impl Builder<'_> {
     /// The crate with its macros expanded, and the files that took.
     fn expand(&self) -> Result<(String, Vec<PathBuf>), Error> {
         let mut command = self.original_command();
-        command.env("RUSTC_BOOTSTRAP", "1").args(["-Zunpretty=expanded"]).arg(joined("--emit=dep-info=", &self.output("crate.d")));
+        command
+            .env("RUSTC_BOOTSTRAP", "1")
+            .args(["-Zunpretty=expanded"])
+            .arg(joined("--emit=dep-info=", &self.output("crate.d")));
         match Run::start(&mut command)?.finish()? {
             Outcome::Success(text) => Ok((text, rustc::files_read(&self.output("crate.d"), &self.unit.folder)?)),
-            Outcome::Failure(diagnostics) => Err(self.check_original().err().unwrap_or_else(|| self.compile_error(&diagnostics))),
+            Outcome::Failure(diagnostics) => {
+                Err(self.check_original().err().unwrap_or_else(|| self.compile_error(&diagnostics)))
+            }
         }
     }
 
     /// Fails with rustc's own words if the crate does not compile as the user wrote it.
     fn check_original(&self) -> Result<(), Error> {
-        match Run::start(self.original_command().arg(joined("--emit=metadata=", &self.output("crate.rmeta"))))?.finish()? {
+        match Run::start(self.original_command().arg(joined("--emit=metadata=", &self.output("crate.rmeta"))))?
+            .finish()?
+        {
             Outcome::Success(_) => Ok(()),
             Outcome::Failure(diagnostics) => Err(self.compile_error(&diagnostics)),
         }
@@ -204,7 +222,9 @@ impl Builder<'_> {
         refusals: &mut Refusals,
     ) -> Result<(), Error> {
         let key = |diagnostic: &Diagnostic| {
-            let key_at = |(file, line): (&str, usize)| generated.get(&generated_module(file)?)?.keys.get(line.checked_sub(1)?)?.clone();
+            let key_at = |(file, line): (&str, usize)| {
+                generated.get(&generated_module(file)?)?.keys.get(line.checked_sub(1)?)?.clone()
+            };
             diagnostic.places().into_iter().find_map(key_at)
         };
         let errors = || diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
@@ -217,21 +237,28 @@ impl Builder<'_> {
         for diagnostic in diagnostics {
             // A constant that fails for one instantiation is followed by a note that says where that was made.
             summary = if diagnostic.is_error() { diagnostic.summary() } else { summary };
-            if let Some(key) = key(diagnostic) { refusals.entry(key).or_insert_with(|| summary.clone()); }
+            if let Some(key) = key(diagnostic) {
+                refusals.entry(key).or_insert_with(|| summary.clone());
+            }
         }
         if let (true, Some(stray)) = (refusals.len() == before, stray) {
             // The instantiation was made further in, so which harness led to it is not said.
             let generic = || planned.entries.iter().filter(|entry| entry.is_generic);
             let said = rustc::render(diagnostics);
- let is_named = |entry: &&Entry| shows_constants(entry, &said);
+            let is_named = |entry: &&Entry| shows_constants(entry, &said);
             let has_named = generic().any(|entry| is_named(&entry));
-            refusals.extend(generic().filter(|entry| !has_named || is_named(entry)).map(|entry| (entry.symbol.clone(), stray.summary())));
+            refusals.extend(
+                generic()
+                    .filter(|entry| !has_named || is_named(entry))
+                    .map(|entry| (entry.symbol.clone(), stray.summary())),
+            );
         }
         if refusals.len() == before { Err(self.compile_error(diagnostics)) } else { Ok(()) }
     }
 
     fn emitted(&self, shadow: &Shadow) -> Result<Emitted, Error> {
-        let ir = std::fs::read_to_string(self.output("crate.ll")).map_err(Error::io("read", self.output("crate.ll")))?;
+        let ir =
+            std::fs::read_to_string(self.output("crate.ll")).map_err(Error::io("read", self.output("crate.ll")))?;
         let ir = if self.unit.kind == UnitKind::LooseFile { ir } else { name_files_from(&self.unit.base, &ir) };
         let read = rustc::files_read(&self.output("crate.d"), &self.unit.folder)?;
         Ok(Emitted { ir, files: read.iter().filter_map(|path| shadow.original(path)).collect() })
@@ -261,11 +288,15 @@ impl Builder<'_> {
 
         files.extend(unit.companions.iter().cloned());
         let reached = krate.files.iter().map(|file| &file.path).chain(&files);
-        let paths: Arc<HashMap<_, _>> = Arc::new(reached.map(|path| (file_key(&unit.show(path)), normalise(path))).collect());
+        let paths: Arc<HashMap<_, _>> =
+            Arc::new(reached.map(|path| (file_key(&unit.show(path)), normalise(path))).collect());
         let names = Arc::clone(&paths);
 
-        let title = |module: ModuleId| ["crate".to_owned()].iter().chain(&krate[module].path).cloned().collect::<Vec<_>>().join("::");
-        let sources = generated.iter().map(|(&module, it)| format!("// A child of the module `{}`.\n{}", title(module), it.text));
+        let title = |module: ModuleId| {
+            ["crate".to_owned()].iter().chain(&krate[module].path).cloned().collect::<Vec<_>>().join("::")
+        };
+        let sources =
+            generated.iter().map(|(&module, it)| format!("// A child of the module `{}`.\n{}", title(module), it.text));
         let harness_source = sources.collect::<Vec<_>>().join("\n");
         let binary = self.output(BINARY);
         Ok(Build {
@@ -289,14 +320,19 @@ impl Builder<'_> {
     /// As a dynamic library, the crate needs no `main`, and only what the harnesses reach is compiled.
     fn shadow_command(&self, shadow: &Shadow, flags: &[&str], runtime: &Path, folder: &str) -> Command {
         let mut command = self.unit.command(&shadow.path(&self.unit.root), &shadow.path(&self.unit.base), flags);
-        command.arg("--crate-type=cdylib").arg(joined(&format!("--extern={RUNTIME}="), runtime)).arg(shadow.remapping());
+        command
+            .arg("--crate-type=cdylib")
+            .arg(joined(&format!("--extern={RUNTIME}="), runtime))
+            .arg(shadow.remapping());
         command.env("TMPDIR", self.scratch.path()).arg("--out-dir").arg(self.output(folder));
         command
     }
 
     fn engine_command(&self, shadow: &Shadow) -> Command {
         let mut command = self.shadow_command(shadow, ENGINE_FLAGS, &self.library.engine_runtime(), "engine");
-        command.arg(joined("--emit=llvm-ir=", &self.output("crate.ll"))).arg(joined("--emit=dep-info=", &self.output("crate.d")));
+        command
+            .arg(joined("--emit=llvm-ir=", &self.output("crate.ll")))
+            .arg(joined("--emit=dep-info=", &self.output("crate.d")));
         command
     }
 

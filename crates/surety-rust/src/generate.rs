@@ -25,7 +25,9 @@ pub(crate) fn generate(krate: &Crate, planned: &Planned, weak_symbols: &[String]
     let recipes = &planned.recipes;
     let roots = planned.entries.iter().flat_map(|entry| &entry.call.parts).map(|part| part.recipe);
     let mut generators = BTreeMap::<_, Vec<_>>::from([(ModuleId::ROOT, Vec::new())]);
-    for id in recipes.reachable(roots).into_iter().filter(|&id| leaf(recipes, id).is_none() && recipes[id].height.is_some()) {
+    for id in
+        recipes.reachable(roots).into_iter().filter(|&id| leaf(recipes, id).is_none() && recipes[id].height.is_some())
+    {
         generators.entry(recipes[id].site).or_default().push(id);
     }
     let mut entries = BTreeMap::<_, Vec<_>>::new();
@@ -94,7 +96,8 @@ impl Writer<'_> {
                 self.line(1, format!("let __input{index} = {maker}(rt::Source::FRESH, 0);"));
             }
             for (number, _) in conditions().enumerate().filter(|(_, (_, condition))| condition.mentions(name)) {
-                let twin = if is_copied { format!("__input{index}") } else { format!("{maker}(__log{index}.rewound(), 0)") };
+                let twin =
+                    if is_copied { format!("__input{index}") } else { format!("{maker}(__log{index}.rewound(), 0)") };
                 self.line(1, format!("let __entry{number}_{index} = {twin};"));
             }
             inputs.push(format!("__input{index}"));
@@ -103,7 +106,12 @@ impl Writer<'_> {
             self.keyed(Some(key), 1, format!("rt::assume({});", evaluation(entry, number, condition, "")));
         }
         self.line(1, "rt::begin();");
-        let call = entry.call.fill(&entry.call.code, self.krate, self.style, &Holes { parts: &inputs, value: "", turbofish: "" });
+        let call = entry.call.fill(
+            &entry.call.code,
+            self.krate,
+            self.style,
+            &Holes { parts: &inputs, value: "", turbofish: "" },
+        );
         if let Some((key, condition)) = &entry.postcondition {
             self.line(1, format!("let __result = {call};"));
             self.line(1, "rt::returned();");
@@ -124,14 +132,17 @@ impl Writer<'_> {
             Way::Scalar | Way::Text => unreachable!("the runtime makes these"),
             Way::Opaque => self.line(2, "__source.primitive(0)"),
             Way::Sequence(element) => {
-                let (method, empty) = if recipe.ty.as_std().is_some() { ("vec", "Vec::new()") } else { ("slice", "&mut []") };
+                let (method, empty) =
+                    if recipe.ty.as_std().is_some() { ("vec", "Vec::new()") } else { ("slice", "&mut []") };
                 if self.recipes.recurses(id, *element) {
                     self.line(2, format!("if !__source.descend(__depth) {{ return {empty}; }}"));
                 }
                 let whole = format!("__source.{method}({}, {})", self.depth(id, *element), self.maker(*element));
                 self.line(2, if self.recipes[*element].height.is_some() { &whole } else { empty });
             }
-            Way::Array(element) => self.line(2, format!("__source.array({}, {})", self.depth(id, *element), self.maker(*element))),
+            Way::Array(element) => {
+                self.line(2, format!("__source.array({}, {})", self.depth(id, *element), self.maker(*element)))
+            }
             Way::Reference(inner) => self.line(2, format!("rt::leak({})", self.make(id, *inner))),
             Way::Supplied(form) => self.alternatives(id, std::slice::from_ref(form), "", 2),
             Way::Forms { forms, shallow, is_apart } => {
@@ -139,7 +150,12 @@ impl Writer<'_> {
                     count if count == *shallow => count.to_string(),
                     count => format!("if __source.descend(__depth) {{ {count} }} else {{ {shallow} }}"),
                 };
-                self.alternatives(id, forms, &format!("__source.{}({count})", if *is_apart { "fork" } else { "choice" }), 2);
+                self.alternatives(
+                    id,
+                    forms,
+                    &format!("__source.{}({count})", if *is_apart { "fork" } else { "choice" }),
+                    2,
+                );
             }
             Way::Built { origins, steps, first_depth, is_partial } => {
                 if !steps.is_empty() {
@@ -178,8 +194,10 @@ impl Writer<'_> {
     /// The parts are made first and in order, which is the order that a witness reads them in.
     fn block(&self, id: RecipeId, form: &Form) -> String {
         let parts: Vec<String> = (0..form.parts.len()).map(|index| format!("__part{index}")).collect();
-        let made = parts.iter().zip(&form.parts).map(|(name, part)| format!("let {name} = {}; ", self.make(id, part.recipe)));
-        let code = form.fill(&form.code, self.krate, self.style, &Holes { parts: &parts, value: "__value", turbofish: "" });
+        let made =
+            parts.iter().zip(&form.parts).map(|(name, part)| format!("let {name} = {}; ", self.make(id, part.recipe)));
+        let code =
+            form.fill(&form.code, self.krate, self.style, &Holes { parts: &parts, value: "__value", turbofish: "" });
         format!("{{ {}{code}{} }}", made.collect::<String>(), if form.code.contains("$v") { ";" } else { "" })
     }
 
@@ -188,7 +206,8 @@ impl Writer<'_> {
     }
 
     fn maker(&self, id: RecipeId) -> String {
-        leaf(self.recipes, id).map_or_else(|| format!("Make::{}", self.recipes[id].name), |method| format!("rt::Source::{method}"))
+        leaf(self.recipes, id)
+            .map_or_else(|| format!("Make::{}", self.recipes[id].name), |method| format!("rt::Source::{method}"))
     }
 
     /// Depth counts the structs and enums that a value is within, and that it could have been.
@@ -219,7 +238,11 @@ fn evaluation(entry: &Entry, number: usize, condition: &Condition, result: &str)
         name if syn::parse_str::<syn::Ident>(name).is_ok() => format!("let mut {name} = __entry{number}_{index}; "),
         pattern => format!("let {pattern} = __entry{number}_{index}; "),
     });
-    format!("{{ use super::*; {}{result}let __holds: bool = {}; __holds }}", bindings.collect::<String>(), condition.code)
+    format!(
+        "{{ use super::*; {}{result}let __holds: bool = {}; __holds }}",
+        bindings.collect::<String>(),
+        condition.code
+    )
 }
 
 /// Whether a copy of the value keeps what it was, whatever is done with the original.
@@ -230,5 +253,6 @@ fn is_plainly_copied(ty: &Ty) -> bool {
             _ => !matches!(inner, Ty::Reference { is_mutable: true, .. } | Ty::Dynamic(_)),
         })
     };
-    is_plain(ty, &["option::Option"]) || matches!(ty, Ty::Reference { .. }) && is_plain(ty, &["option::Option", "vec::Vec", "string::String"])
+    is_plain(ty, &["option::Option"])
+        || matches!(ty, Ty::Reference { .. }) && is_plain(ty, &["option::Option", "vec::Vec", "string::String"])
 }

@@ -99,8 +99,22 @@ enum Binary {
 
 impl Replayer {
     /// `run` is building the dynamic library at `path`, unless it is there or there is no harness.
-    pub(crate) fn new(krate: Crate, planned: Planned, run: Option<(Run, Store)>, path: PathBuf, loader: PathBuf, scratch: Scratch) -> Replayer {
-        Replayer { krate, planned, binary: Mutex::new(run.map_or(Binary::Finished(None), |(run, store)| Binary::Building(run, store))), path, loader, scratch }
+    pub(crate) fn new(
+        krate: Crate,
+        planned: Planned,
+        run: Option<(Run, Store)>,
+        path: PathBuf,
+        loader: PathBuf,
+        scratch: Scratch,
+    ) -> Replayer {
+        Replayer {
+            krate,
+            planned,
+            binary: Mutex::new(run.map_or(Binary::Finished(None), |(run, store)| Binary::Building(run, store))),
+            path,
+            loader,
+            scratch,
+        }
     }
 
     pub(crate) fn replay(&self, symbol: &str, tape: &[u128], limits: ReplayLimits) -> Result<Replay, Error> {
@@ -112,14 +126,23 @@ impl Replayer {
         let entries: Vec<String> = tape.iter().map(u128::to_string).collect();
         fs::write(&tape_file, entries.join(" ")).map_err(Error::io("write", &tape_file))?;
         let mut command = Command::new(&self.loader);
-        command.arg(&self.path).arg(symbol).arg(&tape_file).arg(&report).arg(limits.time.as_secs_f64().ceil().max(1.0).to_string());
+        command
+            .arg(&self.path)
+            .arg(symbol)
+            .arg(&tape_file)
+            .arg(&report)
+            .arg(limits.time.as_secs_f64().ceil().max(1.0).to_string());
         for (resource, limit) in [(libc::RLIMIT_AS, limits.memory_bytes), (libc::RLIMIT_CORE, 0)] {
             command.args([resource.to_string(), limit.to_string()]);
         }
         command.current_dir(folder.path()).env_remove("RUST_BACKTRACE").stdout(Stdio::null());
-        let status = Child::spawn(command.stderr(fs::File::create(&errors).map_err(Error::io("create", &errors))?))?.wait()?.status;
+        let status = Child::spawn(command.stderr(fs::File::create(&errors).map_err(Error::io("create", &errors))?))?
+            .wait()?
+            .status;
         Ok(match fs::read_to_string(&report) {
-            Ok(report) => self.read(symbol, &report).unwrap_or_else(|| Replay::Failed("the run's report does not fit its harness".into())),
+            Ok(report) => self
+                .read(symbol, &report)
+                .unwrap_or_else(|| Replay::Failed("the run's report does not fit its harness".into())),
             Err(_) => death(status, &tail(&errors)),
         })
     }
@@ -133,7 +156,9 @@ impl Replayer {
                     store.put_with(BINARY, || fs::read(&self.path).ok());
                     None
                 }
-                Ok(Outcome::Failure(errors)) => Some(format!("the crate cannot be built natively: {}", rustc::render(&errors))),
+                Ok(Outcome::Failure(errors)) => {
+                    Some(format!("the crate cannot be built natively: {}", rustc::render(&errors)))
+                }
                 Err(error) => Some(error.to_string()),
             },
         };
@@ -152,7 +177,8 @@ impl Replayer {
             "Violated" => PanicKind::PostconditionFalse,
             _ => return None,
         };
-        let journal: Vec<u128> = lines.next()?.split_whitespace().map(|entry| entry.parse().ok()).collect::<Option<_>>()?;
+        let journal: Vec<u128> =
+            lines.next()?.split_whitespace().map(|entry| entry.parse().ok()).collect::<Option<_>>()?;
         let (line, column) = (lines.next()?.parse().ok()?, lines.next()?.parse().ok()?);
         let (file, message) = (lines.next()?.to_owned(), lines.next()?.to_owned());
         let entry = self.planned.entries.iter().find(|entry| entry.symbol == symbol)?;
@@ -176,7 +202,9 @@ fn death(status: ExitStatus, complaint: &str) -> Replay {
     match status.signal() {
         Some(libc::SIGALRM) => Replay::TimedOut,
         Some(_) if said("has overflowed its stack").is_some() => Replay::Aborted("the stack overflowed".into()),
-        Some(_) => Replay::Aborted(said("memory allocation of").map_or_else(|| format!("it ended with {status}"), str::to_owned)),
+        Some(_) => Replay::Aborted(
+            said("memory allocation of").map_or_else(|| format!("it ended with {status}"), str::to_owned),
+        ),
         None => match complaint.strip_prefix("Error: ") {
             Some(problem) => Replay::Failed(format!("the native code cannot be loaded: {}", problem.trim_end())),
             None => Replay::Aborted(format!("it ended the process with {status}")),

@@ -82,8 +82,10 @@ impl Run {
             return Ok(Outcome::Success(String::from_utf8_lossy(&output.stdout).into_owned()));
         }
         let complaint = String::from_utf8_lossy(&output.stderr);
-        let mut diagnostics: Vec<Diagnostic> = complaint.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
-        diagnostics.retain(|it| ["error", "note"].contains(&it.level.as_str()) && !it.message.starts_with("aborting due to"));
+        let mut diagnostics: Vec<Diagnostic> =
+            complaint.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+        diagnostics
+            .retain(|it| ["error", "note"].contains(&it.level.as_str()) && !it.message.starts_with("aborting due to"));
         if !diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Error::Toolchain(format!("rustc failed ({}):\n{}", output.status, complaint.trim_end())));
         }
@@ -101,7 +103,9 @@ impl Diagnostic {
         let mut spans: Vec<&Span> = self.spans.iter().collect();
         spans.sort_by_key(|span| !span.is_primary);
         spans.extend(self.children.iter().filter(|child| child.level == "note").flat_map(|child| &child.spans));
-        let calls = spans.into_iter().flat_map(|span| std::iter::successors(Some(span), |it| Some(&it.expansion.as_ref()?.span)));
+        let calls = spans
+            .into_iter()
+            .flat_map(|span| std::iter::successors(Some(span), |it| Some(&it.expansion.as_ref()?.span)));
         calls.map(|span| (span.file_name.as_str(), span.line_start)).collect()
     }
 
@@ -109,7 +113,9 @@ impl Diagnostic {
     pub(crate) fn summary(&self) -> String {
         let label = self.spans.iter().find(|span| span.is_primary).and_then(|span| span.label.as_deref());
         let message = self.message.lines().next().unwrap_or_default();
-        label.filter(|_| !message.contains('`')).map_or_else(|| message.to_owned(), |label| format!("{message}: {label}"))
+        label
+            .filter(|_| !message.contains('`'))
+            .map_or_else(|| message.to_owned(), |label| format!("{message}: {label}"))
     }
 }
 

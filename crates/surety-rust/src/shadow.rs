@@ -25,7 +25,8 @@ impl Shadow {
         let shadow = Shadow { tree: scratch.join("tree"), generated: scratch.join("generated") };
         let files: BTreeSet<PathBuf> = krate.files.iter().map(|file| normalise(&file.path)).collect();
         // A path with `..` in it passes through folders that its normal form leaves out.
-        let folders: BTreeSet<PathBuf> = krate.files.iter().flat_map(|file| file.path.ancestors().skip(1).map(normalise)).collect();
+        let folders: BTreeSet<PathBuf> =
+            krate.files.iter().flat_map(|file| file.path.ancestors().skip(1).map(normalise)).collect();
         let climbs = krate.files.iter().any(|file| file.text.contains("../"));
         for folder in folders.iter().map(|folder| shadow.path(folder)).chain([shadow.generated.clone()]) {
             fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
@@ -33,7 +34,8 @@ impl Shadow {
         for folder in folders.iter().filter(|folder| needs_neighbours && (climbs || folder.starts_with(base))) {
             for neighbour in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
                 if !folders.contains(&neighbour) && !files.contains(&neighbour) {
-                    std::os::unix::fs::symlink(&neighbour, shadow.path(&neighbour)).map_err(Error::io("link to", &neighbour))?;
+                    std::os::unix::fs::symlink(&neighbour, shadow.path(&neighbour))
+                        .map_err(Error::io("link to", &neighbour))?;
                 }
             }
         }
@@ -46,7 +48,8 @@ impl Shadow {
         for (&module, generated) in modules {
             let path = self.generated.join(file_name(module));
             fs::write(&path, &generated.text).map_err(Error::io("write", &path))?;
-            let anchor = krate[module].anchor.ok_or_else(|| Error::Internal("a module has no place to add code".into()))?;
+            let anchor =
+                krate[module].anchor.ok_or_else(|| Error::Internal("a module has no place to add code".into()))?;
             let mut declaration = format!("#[path = {:?}] mod {MODULE}; ", path.display().to_string());
             if module == ModuleId::ROOT {
                 declaration += &format!("extern crate {RUNTIME};");
@@ -56,7 +59,8 @@ impl Shadow {
         for (index, file) in krate.files.iter().enumerate() {
             let mut text = file.text.clone();
             for clash in &file.clashes {
-                let blank = text[clash.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect::<String>();
+                let blank =
+                    text[clash.clone()].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect::<String>();
                 text.replace_range(clash.clone(), &blank);
             }
             let mut additions = additions.remove(&index).unwrap_or_default();

@@ -48,9 +48,9 @@ impl Toolchain {
         let minor = release.and_then(|release| release.split('.').nth(1)?.parse::<u32>().ok());
         match (release, minor) {
             (_, Some(OLDEST_MINOR_VERSION..)) => Ok(Toolchain { rustc, version }),
-            (Some(release), Some(_)) => {
-                Err(Error::Toolchain(format!("rustc {release} is too old; 1.{OLDEST_MINOR_VERSION} or later is needed")))
-            }
+            (Some(release), Some(_)) => Err(Error::Toolchain(format!(
+                "rustc {release} is too old; 1.{OLDEST_MINOR_VERSION} or later is needed"
+            ))),
             _ => Err(Error::Toolchain(format!("`{} -vV` does not answer as rustc does", rustc.display()))),
         }
     }

@@ -76,7 +76,10 @@ impl Unit {
         let mut command = Command::new(&self.rustc);
         command.current_dir(&self.folder).envs(self.environment.iter().cloned()).arg(root);
         let kept = self.options().into_iter().filter(|(name, value)| {
-            let codegen = value.as_ref().filter(|_| name == "-C" || name == "--codegen").map(|it| it.to_string_lossy().replace('_', "-"));
+            let codegen = value
+                .as_ref()
+                .filter(|_| name == "-C" || name == "--codegen")
+                .map(|it| it.to_string_lossy().replace('_', "-"));
             let is_in = |list: &str, name: &str| list.split(' ').any(|listed| listed == name);
             !is_in(REPLACED_OPTIONS, &name.to_string_lossy())
                 && !["-O", "-g"].iter().any(|flag| name == flag)
@@ -114,10 +117,16 @@ impl Unit {
         let mut options = Vec::new();
         while let Some(argument) = arguments.next() {
             let text = argument.to_str().unwrap_or_default();
-            let joined = if text.starts_with("--") { text.split_once('=') } else { text.split_at_checked(2).filter(|it| it.0 == "-C") };
+            let joined = if text.starts_with("--") {
+                text.split_once('=')
+            } else {
+                text.split_at_checked(2).filter(|it| it.0 == "-C")
+            };
             options.push(match joined.filter(|(_, value)| !value.is_empty()) {
                 Some((name, value)) => (name.into(), Some(value.into())),
-                None => (argument.clone(), arguments.next_if(|next| !next.as_encoded_bytes().starts_with(b"-")).cloned()),
+                None => {
+                    (argument.clone(), arguments.next_if(|next| !next.as_encoded_bytes().starts_with(b"-")).cloned())
+                }
             });
         }
         options

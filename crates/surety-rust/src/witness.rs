@@ -16,7 +16,12 @@ pub(crate) fn call(krate: &Crate, recipes: &Recipes, entry: &Entry, journal: &[u
 }
 
 /// Each parameter and its value, for a person to read.
-pub(crate) fn arguments(krate: &Crate, recipes: &Recipes, entry: &Entry, journal: &[u128]) -> Option<Vec<(String, String)>> {
+pub(crate) fn arguments(
+    krate: &Crate,
+    recipes: &Recipes,
+    entry: &Entry,
+    journal: &[u128],
+) -> Option<Vec<(String, String)>> {
     let mut reader = Reader { krate, recipes, style: Style::Short, journal: journal.iter() };
     let argument = |(name, part): (&String, &Part)| {
         let position = if part.position == Position::Closure { Position::Closure } else { Position::Coerced };
@@ -95,7 +100,8 @@ impl Reader<'_> {
             }
             Way::Text => self.text(&recipe.ty, place),
             Way::Sequence(element) => {
-                let is_empty = recipes.recurses(id, *element) && self.next()? == 0 || recipes[*element].height.is_none();
+                let is_empty =
+                    recipes.recurses(id, *element) && self.next()? == 0 || recipes[*element].height.is_none();
                 let (length, room) = if is_empty { (0, 0) } else { (self.count()?, self.count()?) };
                 let mut elements = self.elements(*element, room, place)?;
                 elements.truncate(length);
@@ -106,7 +112,9 @@ impl Reader<'_> {
                 let elements = self.elements(*element, length, place)?;
                 Some(self.array(&recipes[*element].ty, &elements, place))
             }
-            Way::Reference(inner) if place.position == Position::Receiver && !place.is_static => self.bare_value(*inner, place),
+            Way::Reference(inner) if place.position == Position::Receiver && !place.is_static => {
+                self.bare_value(*inner, place)
+            }
             Way::Reference(inner) => {
                 let inner = self.value(*inner, place.inner())?;
                 Some(self.borrowed(&recipe.ty, inner, place))
@@ -141,7 +149,9 @@ impl Reader<'_> {
         } else if is_partial {
             self.next()?;
         }
-        let borrows = ty.walk().any(|it| it.as_local().map_or(matches!(it, Ty::Reference { .. }), |(it, _)| self.krate[it].borrows));
+        let borrows = ty
+            .walk()
+            .any(|it| it.as_local().map_or(matches!(it, Ty::Reference { .. }), |(it, _)| self.krate[it].borrows));
         let place = Place { is_static: place.is_static || borrows && count > 0, ..place };
         let origin = self.pick(origins)?;
         let origin = self.form(origin, ty, place)?;
@@ -179,7 +189,12 @@ impl Reader<'_> {
             }
             _ => String::new(),
         };
-        Some(form.fill(&form.text, self.krate, self.style, &Holes { parts: &parts, value: VALUE, turbofish: &turbofish }))
+        Some(form.fill(
+            &form.text,
+            self.krate,
+            self.style,
+            &Holes { parts: &parts, value: VALUE, turbofish: &turbofish },
+        ))
     }
 
     fn scalar(&mut self, name: &str, place: Place) -> Option<Value> {
@@ -230,7 +245,8 @@ impl Reader<'_> {
             });
         };
         let bytes = elements.iter().map(|element| element.byte).collect::<Option<Vec<u8>>>();
-        let is_text = |bytes: &Vec<u8>| !is_mutable && 2 * bytes.iter().filter(|it| it.is_ascii_graphic()).count() > bytes.len();
+        let is_text =
+            |bytes: &Vec<u8>| !is_mutable && 2 * bytes.iter().filter(|it| it.is_ascii_graphic()).count() > bytes.len();
         let reference = match bytes.filter(is_text) {
             Some(bytes) => Value::constant(literal::byte_string(&bytes)),
             None => self.borrowed(ty, array, place),

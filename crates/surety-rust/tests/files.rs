@@ -23,7 +23,8 @@ fn surroundings_move_no_line() {
     ];
     for (before, after) in cases {
         let project = Project::new(&[("a folder=1/my file.rs", &format!("{before}{DIVIDE}{after}"))]);
-        let build = project.build("a folder=1/my file.rs", &Request::default()).unwrap_or_else(|error| panic!("{error}"));
+        let build =
+            project.build("a folder=1/my file.rs", &Request::default()).unwrap_or_else(|error| panic!("{error}"));
         let panic = panic_of(&build, "divide", &[7]);
         assert_eq!((panic.line, panic.call.as_str()), (2, "divide(7, 0)"), "{before}");
         assert_eq!(panic.witness(), ["a = 7", "b = 0"]);
@@ -43,7 +44,8 @@ fn edition_2015_is_read() {
 
 #[test]
 fn witnesses_avoid_names_that_are_shadowed() {
-    let source = "enum Mine { Some, None } use Mine::*; struct String; fn f(a: Option<std::string::String>) { panic!() }";
+    let source =
+        "enum Mine { Some, None } use Mine::*; struct String; fn f(a: Option<std::string::String>) { panic!() }";
     let build = Project::new(&[("a.rs", source)]).build("a.rs", &Request::default()).unwrap();
     assert_eq!(panic_of(&build, "f", &[1]).call, "f(std::option::Option::Some(std::string::String::new()))");
 }
@@ -65,7 +67,10 @@ fn modules_and_included_files_are_found() {
     let project = Project::new(&files);
     let build = project.build("src/a.rs", &Request::default()).unwrap();
     let names: Vec<&str> = build.functions.iter().map(|function| function.name.as_str()).collect();
-    assert_eq!(names, ["inline::é", "text", "flat::child::divide", "far::divide", "inline::deep::divide", "folder::included"]);
+    assert_eq!(
+        names,
+        ["inline::é", "text", "flat::child::divide", "far::divide", "inline::deep::divide", "folder::included"]
+    );
     for function in &build.functions {
         let panic = panic_of(&build, &function.name, &[]);
         assert_eq!((&panic.file, panic.line), (&function.file, function.line));
@@ -98,7 +103,8 @@ fn the_users_own_errors_are_shown_as_rustc_shows_them() {
 
 #[test]
 fn deaths_that_are_not_panics_are_told_apart() {
-    let source = "fn recurse(a: u8) -> u8 { recurse(a) + 1 } fn allocate() { vec![1u8; 1 << 40]; } fn spin() { loop {} }
+    let source =
+        "fn recurse(a: u8) -> u8 { recurse(a) + 1 } fn allocate() { vec![1u8; 1 << 40]; } fn spin() { loop {} }
                   fn exit() { std::process::exit(0) } fn print() { println!(\"Returned\"); eprintln!(\"Error: no\") }";
     let build = Project::new(&[("a.rs", source)]).build("a.rs", &Request::default()).unwrap();
     let limits = ReplayLimits { time: Duration::from_secs(2), ..ReplayLimits::default() };

@@ -7,7 +7,8 @@ use surety_rust::{Build, Error, Generator, Instantiation, PanicKind, Plan, Preco
 
 #[test]
 fn functions_are_picked_by_the_end_of_their_path() {
-    let source = "struct A; impl Clone for A { fn clone(&self) -> A { A } } fn clone() {} mod m { fn f() {} } fn ff() {}";
+    let source =
+        "struct A; impl Clone for A { fn clone(&self) -> A { A } } fn clone() {} mod m { fn f() {} } fn ff() {}";
     let picked = |filter: &str| {
         let build = build(source, Request { functions: vec![filter.into()], ..Request::default() }).unwrap();
         build.functions.iter().map(|function| function.name.clone()).collect::<Vec<_>>()
@@ -59,12 +60,15 @@ fn a_precondition_applies_where_it_compiles() {
 #[test]
 fn a_stated_precondition_lets_an_unsafe_function_be_checked() {
     let source = "struct A(u8); impl A { unsafe fn at(&self, i: u8) -> u8 { self.0 / i } } fn typo(i: u8) {}";
-    let precondition = |function: &str, expression: &str| Precondition { function: function.into(), expression: expression.into() };
+    let precondition =
+        |function: &str, expression: &str| Precondition { function: function.into(), expression: expression.into() };
     let preconditions = vec![precondition("A::at", "i < self.0"), precondition("typo", "j > 0")];
     let build = build(source, Request { preconditions, ..Request::default() }).unwrap();
     let harness = &harnesses(&build.functions[0])[0];
     assert_eq!(replay(&build, harness, &[0, 0]), Replay::Rejected);
-    assert!(matches!(replay(&build, harness, &[1, 0]), Replay::Panicked(panic) if panic.call == "unsafe { A(1).at(0) }"));
+    assert!(
+        matches!(replay(&build, harness, &[1, 0]), Replay::Panicked(panic) if panic.call == "unsafe { A(1).at(0) }")
+    );
     assert!(matches!(&build.functions[1].plan, Plan::Unsupported(why) if why.contains("`j > 0` does not compile")));
 }
 
@@ -75,8 +79,14 @@ fn instantiations_and_generators_can_be_supplied() {
     let generator = |name: &str, expression: &str| Generator { type_name: name.into(), expression: expression.into() };
     let request = Request {
         functions: vec!["f".into()],
-        instantiations: vec![Instantiation { function: "f".into(), arguments: vec![("T".into(), "i16".into()), ("N".into(), "1".into())] }],
-        generators: vec![generator("Even", "|n: u8| even(n)"), generator("std::time::Duration", "|| std::time::Duration::MAX")],
+        instantiations: vec![Instantiation {
+            function: "f".into(),
+            arguments: vec![("T".into(), "i16".into()), ("N".into(), "1".into())],
+        }],
+        generators: vec![
+            generator("Even", "|n: u8| even(n)"),
+            generator("std::time::Duration", "|| std::time::Duration::MAX"),
+        ],
         ..Request::default()
     };
     let build = build(source, request).unwrap();

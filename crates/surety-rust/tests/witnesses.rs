@@ -27,11 +27,17 @@ fn check(source: &str) {
         match (mark, &function.plan) {
             (Some(mark), Plan::Unsupported(reason)) => assert!(reason.contains(mark), "{}: {reason}", function.name),
             (Some("returns"), _) => {
-                for run in valid_runs(&build, &harnesses(function)[0], &mut random) { assert_eq!(run, Replay::Returned, "{}", function.name); }
+                for run in valid_runs(&build, &harnesses(function)[0], &mut random) {
+                    assert_eq!(run, Replay::Returned, "{}", function.name);
+                }
             }
             _ => {
                 let labels: Vec<_> = harnesses(function).iter().filter_map(|harness| harness.label.clone()).collect();
-                assert!(mark.is_none_or(|mark| mark == format!("with {}", labels.join("; "))), "{}: {labels:?}", function.name);
+                assert!(
+                    mark.is_none_or(|mark| mark == format!("with {}", labels.join("; "))),
+                    "{}: {labels:?}",
+                    function.name
+                );
                 for run in harnesses(function).iter().flat_map(|harness| valid_runs(&build, harness, &mut random)) {
                     let Replay::Panicked(panic) = run else { panic!("{}: {run:?}", function.name) };
                     panics.push(panic);
@@ -54,12 +60,17 @@ fn valid_runs(build: &Build, harness: &Harness, random: &mut Random) -> Vec<Repl
 }
 
 fn assert_pasted_calls_agree(project: &Project, source: &str, panics: &[Panic]) {
-    let calls = panics.iter().map(|panic| format!("    let _ = std::panic::catch_unwind(|| {{ let _ = {}; }});\n", panic.call));
+    let calls =
+        panics.iter().map(|panic| format!("    let _ = std::panic::catch_unwind(|| {{ let _ = {}; }});\n", panic.call));
     let hook = r#"std::panic::set_hook(Box::new(|it| println!("{:?}", it.to_string().split_once('\n').unwrap().1)));"#;
     let program = format!("{source}\nfn main() {{\n    {hook}\n{}}}\n", calls.collect::<String>());
     std::fs::write(project.path("pasted.rs"), program).unwrap();
     let mut rustc = Command::new(TOOLCHAIN.rustc());
-    let built = rustc.args(["--edition=2021", "--cap-lints=allow", "pasted.rs"]).current_dir(project.path("")).output().unwrap();
+    let built = rustc
+        .args(["--edition=2021", "--cap-lints=allow", "pasted.rs"])
+        .current_dir(project.path(""))
+        .output()
+        .unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     let printed = String::from_utf8(Command::new(project.path("pasted")).output().unwrap().stdout).unwrap();
     assert_eq!(printed.lines().count(), panics.len());
@@ -82,7 +93,8 @@ impl Random {
 
     /// Most entries must be small to be a valid choice or length. The rest are where literals go wrong.
     fn tape(&mut self) -> Vec<u128> {
-        const ODD: [u128; 9] = [b'"' as u128, b'a' as u128, 0x80, 0xff, 0x7f80_0000, 0x8000_0000, 1 << 63, 1 << 127, u128::MAX];
+        const ODD: [u128; 9] =
+            [b'"' as u128, b'a' as u128, 0x80, 0xff, 0x7f80_0000, 0x8000_0000, 1 << 63, 1 << 127, u128::MAX];
         let (odds, length) = (2 + self.next() % 12, 4 + self.next() % 24);
         let mut entry = || match self.next() % odds {
             0 => ODD[self.next() as usize % ODD.len()],

@@ -73,7 +73,9 @@ impl Search<'_> {
             ("hash::BuildHasher", _) => vec![Ty::std("hash::RandomState", [])],
             ("error::Error", _) => vec![Ty::std("fmt::Error", [])],
             ("net::ToSocketAddrs", _) => vec![Ty::std("net::SocketAddr", [])],
-            ("ops::Fn" | "ops::FnMut" | "ops::FnOnce", _) => vec![Ty::std("boxed::Box", [Ty::Dynamic(vec![bound.clone()])])],
+            ("ops::Fn" | "ops::FnMut" | "ops::FnOnce", _) => {
+                vec![Ty::std("boxed::Box", [Ty::Dynamic(vec![bound.clone()])])]
+            }
             _ => Vec::new(),
         }
     }
@@ -95,7 +97,9 @@ impl Search<'_> {
                 Some("cmp::PartialEq" | "cmp::PartialOrd") => vec![float.clone()],
                 Some("fmt::Display" | "string::ToString" | "str::FromStr") => vec![signed.clone(), Ty::string()],
                 Some(path) if std_traits::operator(path).is_some() => vec![signed.clone(), float.clone()],
-                Some("convert::From") => [signed.clone(), float.clone()].into_iter().chain(bound.arguments.clone()).collect(),
+                Some("convert::From") => {
+                    [signed.clone(), float.clone()].into_iter().chain(bound.arguments.clone()).collect()
+                }
                 _ => vec![signed.clone(), float.clone(), Ty::string()],
             });
         }

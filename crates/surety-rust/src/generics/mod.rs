@@ -31,7 +31,11 @@ impl<'a> Search<'a> {
     }
 
     /// The first answer that `accept` takes. Each `variation` starts further along every list of candidates.
-    pub(crate) fn solve(&self, variation: usize, accept: &mut dyn FnMut(&Substitution) -> bool) -> Option<Substitution> {
+    pub(crate) fn solve(
+        &self,
+        variation: usize,
+        accept: &mut dyn FnMut(&Substitution) -> bool,
+    ) -> Option<Substitution> {
         self.clone().step(&mut Effort { variation, fuel: FUEL, accept })
     }
 
@@ -49,7 +53,11 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn unify_all<'t>(&mut self, left: impl IntoIterator<Item = &'t Ty>, right: impl IntoIterator<Item = &'t Ty>) -> bool {
+    fn unify_all<'t>(
+        &mut self,
+        left: impl IntoIterator<Item = &'t Ty>,
+        right: impl IntoIterator<Item = &'t Ty>,
+    ) -> bool {
         left.into_iter().zip(right).all(|(left, right)| self.unify(left, right))
     }
 
@@ -65,9 +73,11 @@ impl<'a> Search<'a> {
 
     fn step(mut self, effort: &mut Effort) -> Option<Substitution> {
         effort.fuel = effort.fuel.checked_sub(1)?;
-        self.goals = self.goals.iter().map(|(ty, bound)| (self.resolve(ty), bound.map(&|ty| self.resolve(ty)))).collect();
+        self.goals =
+            self.goals.iter().map(|(ty, bound)| (self.resolve(ty), bound.map(&|ty| self.resolve(ty)))).collect();
         let is_known = |(ty, _): &(Ty, Bound)| !matches!(ty.referent(), Ty::Parameter(_) | Ty::Projection { .. });
-        let is_local = |(ty, bound): &(Ty, Bound)| matches!((ty.referent(), &bound.name), (Ty::Parameter(_), Name::Local(_)));
+        let is_local =
+            |(ty, bound): &(Ty, Bound)| matches!((ty.referent(), &bound.name), (Ty::Parameter(_), Name::Local(_)));
         if let Some(index) = self.goals.iter().position(is_known).or_else(|| self.goals.iter().position(is_local)) {
             let (ty, bound) = self.goals.remove(index);
             return self.prove(&ty, &bound, effort);
@@ -91,7 +101,8 @@ impl<'a> Search<'a> {
         let mut implementations: Vec<&Implementation> = self.krate.implementations_of(&bound.name).collect();
         if is_open {
             // `impl Trait for &mut T` would only lead back here.
-            let forwards = |it: &Implementation| it.self_type != *it.self_type.referent() && is_parameter(it.self_type.referent());
+            let forwards =
+                |it: &Implementation| it.self_type != *it.self_type.referent() && is_parameter(it.self_type.referent());
             implementations.retain(|it| !(is_parameter(ty) && forwards(it)));
             implementations.sort_by_key(|it| candidates::rank(&it.self_type));
             effort.vary(&mut implementations);
@@ -114,7 +125,10 @@ impl<'a> Search<'a> {
         let arguments = |bound: &Bound| std_traits::arguments(ty, bound);
         self.unify(&rename(&implementation.self_type), ty)
             && self.unify_all(&arguments(&of), &arguments(bound))
-            && bound.bindings.iter().all(|(name, wanted)| of.binding(name).is_none_or(|actual| self.unify(wanted, actual)))
+            && bound
+                .bindings
+                .iter()
+                .all(|(name, wanted)| of.binding(name).is_none_or(|actual| self.unify(wanted, actual)))
     }
 
     /// Brings in parameters like those of `generics`, under names that are not yet used.
@@ -143,7 +157,8 @@ pub(crate) fn normalise(krate: &Crate, ty: &Ty) -> Ty {
             Ty::Projection { of, through, name } if !is_parameter(of) && depth < MOST_PROJECTIONS => {
                 let through = through.as_deref();
                 let found = through.and_then(|_| associated(krate, of, through, name));
-                let found = found.or_else(|| std_traits::associated(of, name)).or_else(|| associated(krate, of, None, name));
+                let found =
+                    found.or_else(|| std_traits::associated(of, name)).or_else(|| associated(krate, of, None, name));
                 found.map_or(ty.clone(), |found| within(krate, &found, depth + 1))
             }
             _ => ty,

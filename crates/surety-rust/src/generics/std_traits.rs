@@ -9,7 +9,8 @@ impl Search<'_> {
         if let Some(bounds) = dynamic_bounds(ty) {
             let is_function = |bound: &Bound| bound.as_function().is_some();
             let is_same = |own: &&Bound| own.name == bound.name || is_function(own) && is_function(bound);
-            if let Some(own) = bounds.iter().find(is_same).filter(|_| bound.name.in_std().is_some() || ty.is_unsized()) {
+            if let Some(own) = bounds.iter().find(is_same).filter(|_| bound.name.in_std().is_some() || ty.is_unsized())
+            {
                 return self.unify_all(own.types(), bound.types());
             }
         }
@@ -36,14 +37,17 @@ impl Search<'_> {
             {
                 self.unify(other, ty)
             }
-            ("borrow::Borrow" | "borrow::BorrowMut", Some(other)) if is_parameter(other) || other == ty => self.unify(other, ty),
+            ("borrow::Borrow" | "borrow::BorrowMut", Some(other)) if is_parameter(other) || other == ty => {
+                self.unify(other, ty)
+            }
             ("iter::IntoIterator", _) if ty.as_local().is_some() => {
                 self.goals.push((ty.clone(), Bound { name: Name::std("iter::Iterator"), ..bound.clone() }));
                 return true;
             }
             _ => ty.as_local().is_none() && self.holds_in_std(ty, path, argument.as_ref()),
         };
-        holds && bound.bindings.iter().all(|(name, wanted)| associated(ty, name).is_none_or(|it| self.unify(wanted, &it)))
+        holds
+            && bound.bindings.iter().all(|(name, wanted)| associated(ty, name).is_none_or(|it| self.unify(wanted, &it)))
     }
 
     fn holds_in_std(&mut self, ty: &Ty, path: &str, argument: Option<&Ty>) -> bool {
@@ -55,18 +59,25 @@ impl Search<'_> {
             ("marker::Copy", _) if ["vec::Vec", "string::String", "boxed::Box"].contains(&head) => false,
             ("clone::Clone", _) if ["rc::Rc", "sync::Arc"].contains(&head) => true,
             ("cmp::Eq" | "cmp::Ord" | "hash::Hash", _) if ty.is_float() => false,
-            ("cmp::PartialEq" | "cmp::PartialOrd", Some(other)) => self.unify(other, ty) && self.require_within(ty, path),
+            ("cmp::PartialEq" | "cmp::PartialOrd", Some(other)) => {
+                self.unify(other, ty) && self.require_within(ty, path)
+            }
             ("marker::Copy" | "clone::Clone" | "cmp::Eq" | "cmp::Ord" | "hash::Hash" | "fmt::Debug", _) => {
                 self.require_within(ty, path)
             }
             ("fmt::Display", _) => match ty {
                 Ty::Reference { to, .. } => self.require(to, path),
-                _ => !matches!(ty, Ty::Tuple(_) | Ty::Slice(_) | Ty::Array(..)) && !["vec::Vec", "option::Option"].contains(&head),
+                _ => {
+                    !matches!(ty, Ty::Tuple(_) | Ty::Slice(_) | Ty::Array(..))
+                        && !["vec::Vec", "option::Option"].contains(&head)
+                }
             },
             ("fmt::LowerHex" | "fmt::UpperHex" | "fmt::Binary" | "fmt::Octal", _) => ty.referent().is_integer(),
             ("convert::From", Some(other)) if matches!(ty, Ty::Primitive(_)) => widens(other, ty),
             ("convert::From", Some(other)) if head == "string::String" => !other.is_integer() && !other.is_float(),
-            ("convert::TryFrom", Some(other)) if number.is_some() => widens(other, ty) || ty.is_integer() && other.is_integer(),
+            ("convert::TryFrom", Some(other)) if number.is_some() => {
+                widens(other, ty) || ty.is_integer() && other.is_integer()
+            }
             ("convert::TryFrom", Some(other)) if other.is_integer() => head != "string::String",
             ("convert::AsRef" | "convert::AsMut" | "borrow::Borrow" | "borrow::BorrowMut" | "ops::Deref", _) => {
                 !matches!(ty, Ty::Primitive(_)) || *ty == Ty::STR

@@ -16,7 +16,8 @@ impl Crate {
             let held = self.reachable.iter().map(|&definition| &self[definition]);
             let fields = held.clone().flat_map(|it| it.fields()).filter(|it| it.visibility == Visibility::Public);
             let aliased = held.filter_map(|it| if let Kind::Alias(ty) = &it.kind { Some(ty) } else { None });
-            let types = outputs.chain(associated.flat_map(|of| of.types())).chain(fields.map(|it| &it.ty)).chain(aliased);
+            let types =
+                outputs.chain(associated.flat_map(|of| of.types())).chain(fields.map(|it| &it.ty)).chain(aliased);
             let new: Vec<_> = types.flat_map(Ty::definitions).filter(|it| !self.reachable.contains(it)).collect();
             if new.is_empty() {
                 return;
@@ -62,7 +63,9 @@ impl Crate {
             Owner::Implementation(index) => &self.implementations[index],
         };
         let own = match implementation.self_type.as_local() {
-            Some((definition, arguments)) if arguments.iter().all(|it| matches!(it, Ty::Parameter(_))) => path(definition),
+            Some((definition, arguments)) if arguments.iter().all(|it| matches!(it, Ty::Parameter(_))) => {
+                path(definition)
+            }
             Some((definition, _)) => {
                 let short = self.spell(&implementation.self_type, Style::Short);
                 format!("{}{}", path(definition), &short[short.find('<').unwrap_or(short.len())..])

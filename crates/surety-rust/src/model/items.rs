@@ -6,14 +6,27 @@ use super::{
     Bound, Callable, Crate, Definition, DefinitionId, Field, GenericParameter, Generics, Implementation, Kind, Module,
     ModuleId, Name, Owner, Parameter, Role, Shape, Ty, Variant, Visibility, last_segment, std_names,
 };
-use crate::syntax::{Attributes, Configuration, Locator, Tree, folded_block, is_built_in_derive, literal_names, nested_functions, words};
+use crate::syntax::{
+    Attributes, Configuration, Locator, Tree, folded_block, is_built_in_derive, literal_names, nested_functions, words,
+};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 
 /// A body with one of these words in it is not used to make inputs.
 const WORLDLY_WORDS: [&str; 12] = [
-    "File", "OpenOptions", "fs", "env", "stdin", "Command", "TcpStream", "TcpListener", "UdpSocket", "now", "spawn", "exit",
+    "File",
+    "OpenOptions",
+    "fs",
+    "env",
+    "stdin",
+    "Command",
+    "TcpStream",
+    "TcpListener",
+    "UdpSocket",
+    "now",
+    "spawn",
+    "exit",
 ];
 
 /// What is known of a crate besides its syntax.
@@ -77,13 +90,17 @@ impl Crate {
                     syn::Item::Struct(it) => Some((&it.ident, Namespace::Types, &it.vis, Kind::Other)),
                     syn::Item::Union(it) => Some((&it.ident, Namespace::Types, &it.vis, Kind::Other)),
                     syn::Item::Type(it) => Some((&it.ident, Namespace::Types, &it.vis, Kind::Other)),
-                    syn::Item::Trait(it) => Some((&it.ident, Namespace::Types, &it.vis, Kind::Trait(Default::default()))),
+                    syn::Item::Trait(it) => {
+                        Some((&it.ident, Namespace::Types, &it.vis, Kind::Trait(Default::default())))
+                    }
                     syn::Item::Enum(it) => {
                         let variants = it.variants.iter().map(|it| variant(&it.ident, &it.fields, Vec::new(), false));
                         Some((&it.ident, Namespace::Types, &it.vis, Kind::Enum(variants.collect())))
                     }
                     syn::Item::Fn(it) => Some((&it.sig.ident, Namespace::Values, &it.vis, Kind::Other)),
-                    syn::Item::Const(it) if it.ident != "_" => Some((&it.ident, Namespace::Values, &it.vis, Kind::Other)),
+                    syn::Item::Const(it) if it.ident != "_" => {
+                        Some((&it.ident, Namespace::Values, &it.vis, Kind::Other))
+                    }
                     syn::Item::Static(it) => Some((&it.ident, Namespace::Values, &it.vis, Kind::Other)),
                     syn::Item::Use(it) => {
                         Import::list(it, module, self.visibility(module, &it.vis), &mut imports);
@@ -106,7 +123,12 @@ impl Crate {
                 let definition = named.map(|(name, namespace, visibility, kind)| {
                     self.define(module, name_of(name), namespace, visibility, attributes, kind)
                 });
-                if let (Some(id), syn::Item::Struct(syn::ItemStruct { generics, .. }) | syn::Item::Enum(syn::ItemEnum { generics, .. })) = (definition, item) {
+                if let (
+                    Some(id),
+                    syn::Item::Struct(syn::ItemStruct { generics, .. })
+                    | syn::Item::Enum(syn::ItemEnum { generics, .. }),
+                ) = (definition, item)
+                {
                     self.definitions[id.0].borrows = generics.lifetimes().next().is_some();
                 }
                 syntax.extend(definition.map(|definition| (definition, item)));
@@ -130,7 +152,16 @@ impl Crate {
         self.modules[module.0].scope.names.insert((name.clone(), namespace), (Target::Local(id), visibility));
         let (is_hidden, documentation) = (attributes.is_hidden, attributes.documentation.clone());
         let generics = Generics::default();
-        self.definitions.push(Definition { name, module, visibility, is_hidden, documentation, generics, borrows: false, kind });
+        self.definitions.push(Definition {
+            name,
+            module,
+            visibility,
+            is_hidden,
+            documentation,
+            generics,
+            borrows: false,
+            kind,
+        });
         id
     }
 
@@ -189,7 +220,14 @@ impl<'a> Reader<'a> {
                 self.function(&context(lowerer, Owner::Free(id)), &it.vis, attributes, &it.sig, &it.block);
             }
             (syn::Item::Const(it), Some(id)) => {
-                self.constant(&context(lowerer, Owner::Free(id)), &it.vis, attributes, &it.ident, &it.ty, Role::Constant);
+                self.constant(
+                    &context(lowerer, Owner::Free(id)),
+                    &it.vis,
+                    attributes,
+                    &it.ident,
+                    &it.ty,
+                    Role::Constant,
+                );
             }
             (syn::Item::Static(it), Some(id)) if matches!(it.mutability, syn::StaticMutability::None) => {
                 self.constant(&context(lowerer, Owner::Free(id)), &it.vis, attributes, &it.ident, &it.ty, Role::Static);
@@ -209,7 +247,12 @@ impl<'a> Reader<'a> {
                 self.begin_type(&mut lowerer, id, &it.generics, attributes);
                 let variants = it.variants.iter().filter_map(|it| {
                     let read = Some(self.origin.configuration.read(&it.attrs)).filter(|read| !read.is_absent)?;
-                    Some(variant(&it.ident, &it.fields, self.fields(&mut lowerer, module, &it.fields, true), read.is_hidden))
+                    Some(variant(
+                        &it.ident,
+                        &it.fields,
+                        self.fields(&mut lowerer, module, &it.fields, true),
+                        read.is_hidden,
+                    ))
                 });
                 let kind = Kind::Enum(variants.collect());
                 self.found.definitions.push((id, lowerer.generics, kind));
@@ -230,20 +273,26 @@ impl<'a> Reader<'a> {
         lowerer.self_type = Some(self_type.clone());
         lowerer.constrain(generics);
         for &name in &read.derives {
-            let path = std_names::in_prelude(name).unwrap_or_else(|| {
-                if name == "Hash" { "std::hash::Hash" } else { "std::fmt::Debug" }.to_owned()
-            });
+            let path = std_names::in_prelude(name)
+                .unwrap_or_else(|| if name == "Hash" { "std::hash::Hash" } else { "std::fmt::Debug" }.to_owned());
             let bound = Bound { name: Name::External(path), arguments: Vec::new(), bindings: Vec::new() };
             let mut generics = lowerer.generics.clone();
             let types = lowerer.generics.parameters.iter().filter(|parameter| parameter.constant.is_none());
             generics.predicates.extend(types.map(|it| (Ty::Parameter(it.name.clone()), bound.clone())));
             if name == "Default" {
                 let owner = Owner::Implementation(self.found.implementations.len());
-                let default = blank("default".into(), self.krate[id].module, owner, generics.clone(), self_type.clone());
+                let default =
+                    blank("default".into(), self.krate[id].module, owner, generics.clone(), self_type.clone());
                 self.found.callables.push(default);
             }
             let (self_type, of) = (self_type.clone(), Some(bound));
-            self.found.implementations.push(Implementation { generics, self_type, of, methods: Vec::new(), is_derived: true });
+            self.found.implementations.push(Implementation {
+                generics,
+                self_type,
+                of,
+                methods: Vec::new(),
+                is_derived: true,
+            });
         }
     }
 
@@ -282,7 +331,9 @@ impl<'a> Reader<'a> {
             if let (Some(body), false) = (&method.default, attributes.is_absent) {
                 self.function(&context, &item.vis, &attributes, &method.sig, body);
             }
-            if !attributes.is_absent { methods.insert(name_of(&method.sig.ident), attributes); }
+            if !attributes.is_absent {
+                methods.insert(name_of(&method.sig.ident), attributes);
+            }
         }
         self.found.definitions.push((id, own_generics, Kind::Trait(methods)));
     }
@@ -375,10 +426,12 @@ impl<'a> Reader<'a> {
         let body = folded_block(block);
         let body_words = words(body.clone());
         self.found.reads_alternate |= body_words.contains("alternate");
-        self.found.reads_width |= parameters.iter().any(|it| matches!(it.ty.referent().as_std(), Some(("fmt::Formatter", _))))
-            && (body_words.contains("width") || body_words.contains("precision"));
+        self.found.reads_width |=
+            parameters.iter().any(|it| matches!(it.ty.referent().as_std(), Some(("fmt::Formatter", _))))
+                && (body_words.contains("width") || body_words.contains("precision"));
         // The engine's processor has no optional features, so a constructor that needs one would always refuse.
-        let needs_processor = callable.output.as_std().is_some() && body_words.iter().any(|it| it.ends_with("feature_detected"));
+        let needs_processor =
+            callable.output.as_std().is_some() && body_words.iter().any(|it| it.ends_with("feature_detected"));
         let module = &self.tree.modules[context.module.0];
         let locate = |name: &syn::Ident, header, text| match self.origin.locator {
             Some(locator) => locator.find(&name_of(name), &module.path, header, text),
@@ -388,7 +441,8 @@ impl<'a> Reader<'a> {
         text.extend(self.origin.locator.map(|_| body.clone()));
         let place = locate(&signature.ident, context.header.clone(), text);
         (callable.file, callable.line) = place.unwrap_or((module.file, module.line));
-        let nested_line = |name: &syn::Ident| self.origin.locator.map_or(name.span().start().line as u32, |_| callable.line);
+        let nested_line =
+            |name: &syn::Ident| self.origin.locator.map_or(name.span().start().line as u32, |_| callable.line);
         let nested = nested_functions(body.clone()).into_iter().filter(|name| !name_of(name).starts_with("__"));
         self.found.callables.push(Callable {
             own_generics,

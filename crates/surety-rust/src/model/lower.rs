@@ -1,7 +1,9 @@
 //! Turns syn's types, bounds and generics into resolved ones.
 
 use super::names::{Namespace, Target, segments};
-use super::{Bound, Crate, DefinitionId, GenericParameter, Generics, Kind, ModuleId, Name, Substitution, Ty, identifier};
+use super::{
+    Bound, Crate, DefinitionId, GenericParameter, Generics, Kind, ModuleId, Name, Substitution, Ty, identifier,
+};
 use crate::syntax::{folded_expression, words};
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -95,7 +97,9 @@ impl<'a> Lowerer<'a> {
                 self.require(&ty, &anonymous.bounds);
                 ty
             }
-            syn::Type::Path(path) => self.path(path.qself.as_ref(), &path.path).unwrap_or_else(|| Ty::Other(written(ty))),
+            syn::Type::Path(path) => {
+                self.path(path.qself.as_ref(), &path.path).unwrap_or_else(|| Ty::Other(written(ty)))
+            }
             _ => Ty::Other(written(ty)),
         }
     }
@@ -171,7 +175,9 @@ impl<'a> Lowerer<'a> {
                         self.saw_static |= inner.saw_static;
                         ty
                     }
-                    (Kind::Trait(_), _) => Ty::Dynamic(vec![Bound { name: Name::Local(definition), arguments, bindings }]),
+                    (Kind::Trait(_), _) => {
+                        Ty::Dynamic(vec![Bound { name: Name::Local(definition), arguments, bindings }])
+                    }
                     _ => Ty::Named(Name::Local(definition), arguments),
                 }
             }
@@ -338,7 +344,8 @@ impl<'a> Lowerer<'a> {
 /// A type of another crate, with the aliases of std seen through.
 fn external(path: String, mut arguments: Vec<Ty>, bindings: Vec<(String, Ty)>) -> Ty {
     let within = path.strip_prefix("std::").unwrap_or_default();
-    let scalar = |name: &str| super::SCALARS.iter().find(|it| it.eq_ignore_ascii_case(name)).map(|it| Ty::Primitive(it));
+    let scalar =
+        |name: &str| super::SCALARS.iter().find(|it| it.eq_ignore_ascii_case(name)).map(|it| Ty::Primitive(it));
     if let Some(integer) = within.strip_prefix("num::NonZero").and_then(scalar) {
         return Ty::std("num::NonZero", [integer]);
     }
@@ -357,7 +364,8 @@ fn external(path: String, mut arguments: Vec<Ty>, bindings: Vec<(String, Ty)>) -
 
 /// A piece of syntax as it is written, on one line.
 pub(super) fn written(syntax: &impl ToTokens) -> String {
-    let text = syn::spanned::Spanned::span(syntax).source_text().unwrap_or_else(|| syntax.to_token_stream().to_string());
+    let text =
+        syn::spanned::Spanned::span(syntax).source_text().unwrap_or_else(|| syntax.to_token_stream().to_string());
     let text = if text.contains("//") { syntax.to_token_stream().to_string() } else { text };
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -122,9 +122,9 @@ impl Crate {
                 (Target::External(prefix), _) => Target::External(std_names::canonical(&format!("{prefix}::{name}"))),
                 (_, Some(_)) if name == "self" => target,
                 (_, Some(inner)) if name == "super" => self.module_target(self[inner].parent?),
-                (_, Some(inner)) => self
-                    .member(inner, name, namespace_at(taken))
-                    .or_else(|| self.external_crates.get(name).filter(|_| self.is_2015 && target == Target::Root).cloned())?,
+                (_, Some(inner)) => self.member(inner, name, namespace_at(taken)).or_else(|| {
+                    self.external_crates.get(name).filter(|_| self.is_2015 && target == Target::Root).cloned()
+                })?,
                 (_, None) => break,
             };
             taken += 1;
@@ -193,7 +193,9 @@ impl Crate {
             (Some(target), _) => Some(target),
             (None, _) if namespace == Namespace::Values => None,
             (None, Some(primitive)) => Some(Target::Primitive(primitive)),
-            (None, None) => self.external_crates.get(name).cloned().or(std_names::in_prelude(name).map(Target::External)),
+            (None, None) => {
+                self.external_crates.get(name).cloned().or(std_names::in_prelude(name).map(Target::External))
+            }
         }
     }
 
@@ -224,7 +226,10 @@ impl Crate {
             (_, Target::External(path)) => (Vec::new(), vec![path]),
             (_, Target::Local(id)) => {
                 let names = self[id].variants().iter().map(|variant| &variant.name);
-                (names.map(|name| ((name.clone(), Namespace::Values), Target::Variant, import.visibility)).collect(), Vec::new())
+                (
+                    names.map(|name| ((name.clone(), Namespace::Values), Target::Variant, import.visibility)).collect(),
+                    Vec::new(),
+                )
             }
             _ => Default::default(),
         }

@@ -107,10 +107,15 @@ impl Crate {
             shortened += &rest[..start];
             rest = &rest[start..];
             let path = &rest[..rest.find(|character| !is_path(character)).unwrap_or(rest.len())];
-            let is_whole = |prefix: &&&str| path.strip_prefix(**prefix).is_some_and(|it| it.is_empty() || it.starts_with(':'));
+            let is_whole =
+                |prefix: &&&str| path.strip_prefix(**prefix).is_some_and(|it| it.is_empty() || it.starts_with(':'));
             let prelude = SHORTENED.iter().find(is_whole).map(|prefix| (prefix.len(), last_segment(prefix)));
             let skipped = match (style, prelude) {
-                (Style::Pasted(module), Some((_, name))) if self.shadows(module, name) || self.shadows(ModuleId::ROOT, name) => 0,
+                (Style::Pasted(module), Some((_, name)))
+                    if self.shadows(module, name) || self.shadows(ModuleId::ROOT, name) =>
+                {
+                    0
+                }
                 (_, Some((length, name))) => length - name.len(),
                 (Style::Short, None) => path.find(char::is_uppercase).unwrap_or(0),
                 (_, None) => 0,

@@ -29,7 +29,8 @@ pub(super) fn in_prelude(name: &str) -> Option<String> {
 pub(super) fn in_glob(module: &str, name: &str) -> Option<String> {
     let path = canonical(&format!("{module}::{name}"));
     let within = path.strip_prefix("std::")?;
-    let is_operator = within.strip_prefix("ops::").is_some_and(|name| OPERATORS.contains(&name.trim_end_matches("Assign")));
+    let is_operator =
+        within.strip_prefix("ops::").is_some_and(|name| OPERATORS.contains(&name.trim_end_matches("Assign")));
     (is_operator || PRELUDE.split(' ').chain(OTHERS.split(' ')).any(|known| known == within)).then_some(path)
 }
 

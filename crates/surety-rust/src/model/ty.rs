@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 
 /// The runtime tags a primitive by its place here. The integers come first.
 pub(crate) const SCALARS: [&str; 16] = [
-    "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize", "f32", "f64", "bool", "char",
+    "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize", "f32", "f64", "bool",
+    "char",
 ];
 
 /// What generic parameters stand for. A value may mention other parameters.
@@ -16,7 +17,10 @@ pub(crate) enum Ty {
     /// One of [`SCALARS`], `str` or `!`.
     Primitive(&'static str),
     Named(Name, Vec<Ty>),
-    Reference { is_mutable: bool, to: Box<Ty> },
+    Reference {
+        is_mutable: bool,
+        to: Box<Ty>,
+    },
     Slice(Box<Ty>),
     Array(Box<Ty>, Box<Ty>),
     Tuple(Vec<Ty>),
@@ -25,7 +29,11 @@ pub(crate) enum Ty {
     Constant(String, Vec<Ty>),
     Dynamic(Vec<Bound>),
     /// An associated type. The trait is known only where it is written.
-    Projection { of: Box<Ty>, through: Option<Box<Bound>>, name: String },
+    Projection {
+        of: Box<Ty>,
+        through: Option<Box<Bound>>,
+        name: String,
+    },
     /// A type that nothing here can make, such as a raw pointer, as it is written.
     Other(String),
 }
@@ -237,7 +245,8 @@ impl GenericParameter {
     /// The name for a label. That of an `impl Trait` stops short of the trait's arguments.
     pub(crate) fn short_name(&self) -> String {
         let Some(bounds) = self.name.strip_prefix("impl ") else { return self.name.clone() };
-        let bounds = if bounds.starts_with("for<") { bounds.split_once('>').map_or(bounds, |(_, rest)| rest) } else { bounds };
+        let bounds =
+            if bounds.starts_with("for<") { bounds.split_once('>').map_or(bounds, |(_, rest)| rest) } else { bounds };
         format!("impl {}", bounds.split(['<', '(', '+']).next().unwrap_or(bounds).trim())
     }
 }

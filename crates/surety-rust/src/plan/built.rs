@@ -6,7 +6,9 @@ use super::call::Argument;
 use super::inputs::{Planner, Setting};
 use super::recipe::{Form, Part, Position, Way};
 use crate::generics::{Search, implements, matches, normalise};
-use crate::model::{Callable, Crate, DefinitionId, Kind, ModuleId, Name, Role, Style, Substitution, Ty, Visibility, identifier};
+use crate::model::{
+    Callable, Crate, DefinitionId, Kind, ModuleId, Name, Role, Style, Substitution, Ty, Visibility, identifier,
+};
 use std::collections::HashMap;
 
 /// The most origins at each level. Beyond the last, a value cannot be built.
@@ -35,13 +37,18 @@ impl Index {
         for (index, callable) in krate.callables.iter().enumerate() {
             let output = normalise(krate, &callable.output);
             let own = krate.implementation(callable).map(|it| &it.self_type);
-            let is_own = |name: &String| [&output].into_iter().chain(own).flat_map(Ty::definitions).any(|it| krate[it].name == *name);
+            let is_own = |name: &String| {
+                [&output].into_iter().chain(own).flat_map(Ty::definitions).any(|it| krate[it].name == *name)
+            };
             written_freely.extend(callable.literals.iter().filter(|name| !is_own(name)).cloned());
             if callable.is_unsafe || callable.is_async || krate.std_trait(callable) == Some("ops::Drop") {
                 continue;
             }
             let inputs = callable.parameters.iter().filter_map(|parameter| parameter.ty.referent().as_local());
-            for (map, definitions) in [(&mut returning, output.definitions().collect::<Vec<_>>()), (&mut taking, inputs.map(|it| it.0).collect())] {
+            for (map, definitions) in [
+                (&mut returning, output.definitions().collect::<Vec<_>>()),
+                (&mut taking, inputs.map(|it| it.0).collect()),
+            ] {
                 for definition in definitions {
                     let list = map.entry(definition).or_default();
                     list.extend(Some(index).filter(|index| list.last() != Some(index)));
@@ -70,7 +77,11 @@ enum Unwrap {
     First,
     Clone,
     /// A public field of a struct or of an enum's variant.
-    Member { of: DefinitionId, variant: usize, field: usize },
+    Member {
+        of: DefinitionId,
+        variant: usize,
+        field: usize,
+    },
 }
 
 /// Origins are tried in this order.
@@ -101,16 +112,22 @@ impl<'a> Planner<'a> {
     /// Whether a type is made through its functions, and not by filling its fields.
     pub(super) fn is_built(&self, definition: DefinitionId, viewer: Option<ModuleId>) -> bool {
         let (krate, own) = (self.krate, &self.krate[definition]);
-        if !own.hides_fields() || viewer.is_some_and(|viewer| own.fields().all(|it| krate.sees(viewer, it.visibility))) {
+        if !own.hides_fields() || viewer.is_some_and(|viewer| own.fields().all(|it| krate.sees(viewer, it.visibility)))
+        {
             return false;
         } else if self.scope == Scope::Public {
             return true;
         }
-        let takes = |callable: &Callable| callable.parameters.iter().any(|it| it.ty.definitions().any(|it| it == definition));
+        let takes =
+            |callable: &Callable| callable.parameters.iter().any(|it| it.ty.definitions().any(|it| it == definition));
         let mut makers = self.mentioning(&self.index.returning, definition).filter(|callable| !takes(callable));
         if own.fields().any(|field| !krate.covers(field.visibility, own.visibility)) {
-            return makers.next().is_some() || self.index.containing.get(&definition).is_some_and(|containers| {
- containers.iter().any(|&container| self.mentioning(&self.index.returning, container).next().is_some()) });
+            return makers.next().is_some()
+                || self.index.containing.get(&definition).is_some_and(|containers| {
+                    containers
+                        .iter()
+                        .any(|&container| self.mentioning(&self.index.returning, container).next().is_some())
+                });
         }
         // Whoever can name this struct can write its literal, so only a constructor of its own suggests an invariant.
         let is_mutated = self.mentioning(&self.index.taking, definition).any(|callable| {
@@ -118,7 +135,8 @@ impl<'a> Planner<'a> {
         });
         let is_own = |callable: &Callable| {
             let implementation = krate.implementation(callable).filter(|it| !it.is_derived || is_mutated);
-            callable.role == Role::Function && implementation.and_then(|it| it.self_type.as_local()).is_some_and(|it| it.0 == definition)
+            callable.role == Role::Function
+                && implementation.and_then(|it| it.self_type.as_local()).is_some_and(|it| it.0 == definition)
         };
         makers.any(is_own) && !self.index.written_freely.contains(&own.name)
     }
@@ -128,12 +146,17 @@ impl<'a> Planner<'a> {
         let Ty::Reference { to, .. } = reference else { return false };
         to.as_local().is_some_and(|(definition, _)| self.is_built(definition, setting.viewer))
             && !implements(self.krate, to, "clone::Clone")
-            && self.origins(reference, setting).iter().any(|it| it.class != Class::Indirect || self.recipe(to, setting).is_err())
+            && self
+                .origins(reference, setting)
+                .iter()
+                .any(|it| it.class != Class::Indirect || self.recipe(to, setting).is_err())
     }
 
     pub(super) fn built(&mut self, ty: &Ty, setting: Setting) -> Result<(Way, Option<String>), String> {
         let name = self.short(ty);
-        let most = *MOST_ORIGINS.get(usize::from(setting.level)).ok_or_else(|| format!("`{name}` takes too many calls to make"))?;
+        let most = *MOST_ORIGINS
+            .get(usize::from(setting.level))
+            .ok_or_else(|| format!("`{name}` takes too many calls to make"))?;
         let candidates = self.origins(ty, setting);
         let (mut origins, mut classes, mut problem) = (Vec::new(), Vec::new(), None);
         for origin in &candidates {
@@ -169,9 +192,17 @@ impl<'a> Planner<'a> {
         if origins.is_empty() {
             let public = if self.scope == Scope::Public { "public " } else { "" };
             return Err(match problem {
-                Some((callable, why)) => format!("cannot make a `{name}` with `{}`: {why}", self.krate.display_name(callable, true)),
-                None if ty.referent().as_local().is_some_and(|(own, _)| self.mentioning(&self.index.returning, own).any(|it| it.touches_world)) => {
-                    format!("making a `{name}` takes files, the clock or the like; a generator can be supplied in surety.toml")
+                Some((callable, why)) => {
+                    format!("cannot make a `{name}` with `{}`: {why}", self.krate.display_name(callable, true))
+                }
+                None if ty
+                    .referent()
+                    .as_local()
+                    .is_some_and(|(own, _)| self.mentioning(&self.index.returning, own).any(|it| it.touches_world)) =>
+                {
+                    format!(
+                        "making a `{name}` takes files, the clock or the like; a generator can be supplied in surety.toml"
+                    )
                 }
                 None => format!("`{name}` has private fields, and no {public}function or constant gives one"),
             });
@@ -186,14 +217,22 @@ impl<'a> Planner<'a> {
         };
         let note = match (steps.len(), usual_steps) {
             (0, _) | (_, 0) => format!("`{name}` comes from its constructors"),
-            (_, 1) => format!("`{name}` comes from its constructors and at most 1 further call (more, at depths over {USUAL_DEPTH})"),
-            (_, count) => format!("`{name}` comes from its constructors and at most {count} further calls (more, at depths over {USUAL_DEPTH})"),
+            (_, 1) => format!(
+                "`{name}` comes from its constructors and at most 1 further call (more, at depths over {USUAL_DEPTH})"
+            ),
+            (_, count) => format!(
+                "`{name}` comes from its constructors and at most {count} further calls (more, at depths over {USUAL_DEPTH})"
+            ),
         };
         let is_partial = is_partial || usual_steps == 0 && !std::mem::take(&mut steps).is_empty();
         Ok((Way::Built { origins, steps, first_depth: USUAL_DEPTH - usual_steps, is_partial }, Some(note)))
     }
 
-    fn mentioning(&self, map: &'a HashMap<DefinitionId, Vec<usize>>, definition: DefinitionId) -> impl Iterator<Item = &'a Callable> + use<'a> {
+    fn mentioning(
+        &self,
+        map: &'a HashMap<DefinitionId, Vec<usize>>,
+        definition: DefinitionId,
+    ) -> impl Iterator<Item = &'a Callable> + use<'a> {
         let callables = &self.krate.callables;
         map.get(&definition).into_iter().flatten().map(move |&index| &callables[index])
     }
@@ -223,7 +262,8 @@ impl<'a> Planner<'a> {
             return direct;
         }
         let containers = self.index.containing.get(&definition).into_iter().flatten();
-        let mut contained: Vec<Origin> = containers.flat_map(|&container| self.origins_within(container, ty, setting)).collect();
+        let mut contained: Vec<Origin> =
+            containers.flat_map(|&container| self.origins_within(container, ty, setting)).collect();
         // A function that names the variant is the likeliest to give it.
         let names_variant = |origin: &Origin| {
             origin.unwraps.iter().any(|unwrap| {
@@ -250,7 +290,11 @@ impl<'a> Planner<'a> {
         }
         let mut origins = Vec::new();
         for callable in callables {
-            let Some((output, unwraps)) = self.find_within(&normalise(self.krate, &callable.output), ty, Some(definition).filter(|_| !is_direct)) else { continue };
+            let Some((output, unwraps)) =
+                self.find_within(&normalise(self.krate, &callable.output), ty, Some(definition).filter(|_| !is_direct))
+            else {
+                continue;
+            };
             if !Search::new(self.krate, &callable.generics).unify(&output, ty) {
                 continue;
             }
@@ -259,7 +303,9 @@ impl<'a> Planner<'a> {
                 () if inputs.clone().flat_map(Ty::walk).any(is_table) => Class::Table,
                 () if unwraps.contains(&Unwrap::Err) => Class::Failure,
                 () if callable.parameters.is_empty() => Class::Fixed,
-                () if inputs.any(|input| self.holds_built(input, setting.viewer)) && callable.has_receiver() => Class::Indirect,
+                () if inputs.any(|input| self.holds_built(input, setting.viewer)) && callable.has_receiver() => {
+                    Class::Indirect
+                }
                 () => Class::Constructor,
             };
             origins.push(Origin { class, callable, output, unwraps });
@@ -271,9 +317,10 @@ impl<'a> Planner<'a> {
     fn origin_form(&mut self, origin: &Origin, ty: &Ty, setting: Setting) -> Result<Form, String> {
         let mut search = Search::new(self.krate, &origin.callable.generics);
         search.unify(&origin.output, ty);
-        let arguments = vec![Argument::Made(Setting { level: setting.level + 1, ..setting }); origin.callable.parameters.len()];
+        let arguments =
+            vec![Argument::Made(Setting { level: setting.level + 1, ..setting }); origin.callable.parameters.len()];
         let call = self.instantiated_call(origin.callable, &search, &arguments, ty)?;
-Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
+        Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
     }
 
     /// The statements that change a value, or replace it with one made from it.
@@ -286,7 +333,9 @@ Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
             let is_copy = self.krate.implementation(callable).is_some_and(|it| it.is_derived)
                 || matches!(self.krate.std_trait(callable), Some("clone::Clone" | "fmt::Debug" | "fmt::Display"));
             let is_subject = |ty: &Ty| ty.referent().as_local().is_some_and(|(own, _)| own == definition);
-            let Some(index) = callable.parameters.iter().position(|parameter| is_subject(&parameter.ty)) else { continue };
+            let Some(index) = callable.parameters.iter().position(|parameter| is_subject(&parameter.ty)) else {
+                continue;
+            };
             let subject = &callable.parameters[index].ty;
             let mut search = Search::new(self.krate, &callable.generics);
             if is_copy || !self.is_offered(callable, definition) || !search.unify(subject.referent(), ty) {
@@ -296,9 +345,13 @@ Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
             let result = result.filter(|(_, unwraps)| !unwraps.contains(&Unwrap::Clone));
             let (given, unwraps) = match (subject, result) {
                 (Ty::Reference { is_mutable: true, .. }, _) => (Argument::Given("&mut $v", "$v"), None),
-                (Ty::Reference { .. }, Some((output, unwraps))) if search.unify(&output, ty) => (Argument::Given("&$v", "$v"), Some(unwraps)),
+                (Ty::Reference { .. }, Some((output, unwraps))) if search.unify(&output, ty) => {
+                    (Argument::Given("&$v", "$v"), Some(unwraps))
+                }
                 (Ty::Reference { .. }, _) if is_shared_mutable => (Argument::Given("&$v", "$v"), None),
-                (Ty::Named(..), Some((output, unwraps))) if search.unify(&output, ty) => (Argument::Given("$v", "$v"), Some(unwraps)),
+                (Ty::Named(..), Some((output, unwraps))) if search.unify(&output, ty) => {
+                    (Argument::Given("$v", "$v"), Some(unwraps))
+                }
                 _ => continue,
             };
             let mut arguments = vec![Argument::Made(lean); callable.parameters.len()];
@@ -322,7 +375,13 @@ Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
     }
 
     /// A call at the first instantiation whose arguments can be made, and that the compiler has not refused.
-    fn instantiated_call(&mut self, callable: &Callable, search: &Search, arguments: &[Argument], ty: &Ty) -> Result<Form, String> {
+    fn instantiated_call(
+        &mut self,
+        callable: &Callable,
+        search: &Search,
+        arguments: &[Argument],
+        ty: &Ty,
+    ) -> Result<Form, String> {
         let (site, mut outcome) = (self.site(ty), Err("no types that meet its bounds are known".to_owned()));
         search.solve(0, &mut |substitution| {
             outcome = self.call(callable, substitution, arguments).and_then(|form| {
@@ -331,7 +390,9 @@ Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
                 match self.refusals.get(&key) {
                     Some(why) => Err(why.clone()),
                     None if !self.can_write(callable, &form, site) => Err("it is private".to_owned()),
-                    None if !substitution.values().all(|ty| self.may_use(ty)) => Err("it needs a private type".to_owned()),
+                    None if !substitution.values().all(|ty| self.may_use(ty)) => {
+                        Err("it needs a private type".to_owned())
+                    }
                     None => Ok(Form { key: Some(key), ..form }),
                 }
             });
@@ -351,18 +412,26 @@ Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
             (Ty::Reference { is_mutable, to }, Ty::Reference { is_mutable: needs_mutable, to: inner }, _) => {
                 (head(to) == head(inner) && is_mutable == needs_mutable).then(|| (output.clone(), Vec::new()))
             }
-            (Ty::Reference { to, .. }, ..) => (head(to) == head(wanted) && implements(self.krate, wanted, "clone::Clone"))
-                .then(|| ((**to).clone(), vec![Unwrap::Clone])),
-            (Ty::Tuple(fields), ..) => fields.iter().enumerate().find_map(|(index, field)| inside(Unwrap::Field(index), field)),
+            (Ty::Reference { to, .. }, ..) => (head(to) == head(wanted)
+                && implements(self.krate, wanted, "clone::Clone"))
+            .then(|| ((**to).clone(), vec![Unwrap::Clone])),
+            (Ty::Tuple(fields), ..) => {
+                fields.iter().enumerate().find_map(|(index, field)| inside(Unwrap::Field(index), field))
+            }
             (.., Some(("option::Option", [inner]))) => inside(Unwrap::Some, inner),
-            (.., Some(("result::Result", [value, error]))) => inside(Unwrap::Ok, value).or_else(|| inside(Unwrap::Err, error)),
+            (.., Some(("result::Result", [value, error]))) => {
+                inside(Unwrap::Ok, value).or_else(|| inside(Unwrap::Err, error))
+            }
             (.., Some(("boxed::Box", [inner]))) => inside(Unwrap::Unbox, inner),
             (.., Some(("vec::Vec", [element]))) => inside(Unwrap::First, element),
             (Ty::Named(Name::Local(of), arguments), ..) if Some(*of) == container => {
                 let substitution = self.krate[*of].generics.bind(arguments);
                 self.krate[*of].variants().iter().enumerate().find_map(|(variant, own)| {
-                    let mut public = own.fields.iter().enumerate().filter(|(_, it)| it.visibility == Visibility::Public);
-                    public.find_map(|(field, it)| inside(Unwrap::Member { of: *of, variant, field }, &it.ty.substitute(&substitution)))
+                    let mut public =
+                        own.fields.iter().enumerate().filter(|(_, it)| it.visibility == Visibility::Public);
+                    public.find_map(|(field, it)| {
+                        inside(Unwrap::Member { of: *of, variant, field }, &it.ty.substitute(&substitution))
+                    })
                 })
             }
             _ => (head(output).is_some() && head(output) == head(wanted)).then(|| (output.clone(), Vec::new())),
@@ -372,7 +441,9 @@ Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
     fn unwrapped(&self, mut form: Form, callable: &Callable, unwraps: &[Unwrap]) -> Form {
         let output = normalise(self.krate, &callable.output);
         let is_debug = match output.as_std() {
-            Some(("result::Result", [_, error])) if !error.walk().any(|it| matches!(it, Ty::Parameter(_) | Ty::Projection { .. })) => {
+            Some(("result::Result", [_, error]))
+                if !error.walk().any(|it| matches!(it, Ty::Parameter(_) | Ty::Projection { .. })) =>
+            {
                 implements(self.krate, error, "fmt::Debug")
             }
             _ => false,
@@ -392,8 +463,15 @@ Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
                     let variant = &self.krate[*of].variants()[*variant];
                     let field = identifier(&variant.fields[*field].name);
                     if let Kind::Enum(_) = self.krate[*of].kind {
-                        let arm = format!("#{}::{} {{ {field}: inner, .. }} => inner", form.types.len(), identifier(&variant.name));
-                        let pair = (format!("(match {code} {{ {arm}, _ => rt::reject() }})"), format!("(match {text} {{ {arm}, _ => unreachable!() }})"));
+                        let arm = format!(
+                            "#{}::{} {{ {field}: inner, .. }} => inner",
+                            form.types.len(),
+                            identifier(&variant.name)
+                        );
+                        let pair = (
+                            format!("(match {code} {{ {arm}, _ => rt::reject() }})"),
+                            format!("(match {text} {{ {arm}, _ => unreachable!() }})"),
+                        );
                         form.types.push(Ty::path_of(*of));
                         pair
                     } else {
@@ -408,7 +486,9 @@ Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
     /// Whether a value can change behind a shared reference.
     fn is_shared_mutable(&self, ty: &Ty) -> bool {
         self.krate.field_types(ty).iter().flat_map(Ty::walk).filter_map(Ty::as_std).any(|(path, _)| {
-            ["cell::", "sync::atomic::", "sync::Mutex", "sync::RwLock", "sync::OnceLock"].iter().any(|it| path.starts_with(it))
+            ["cell::", "sync::atomic::", "sync::Mutex", "sync::RwLock", "sync::OnceLock"]
+                .iter()
+                .any(|it| path.starts_with(it))
         })
     }
 }

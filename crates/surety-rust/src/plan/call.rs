@@ -104,7 +104,8 @@ impl Planner<'_> {
 fn is_plain_method(callable: &Callable, self_type: &Ty) -> bool {
     callable.has_receiver()
         && (callable.parameters[0].ty == *self_type
-            || callable.parameters[0].ty.referent() == self_type && !TAKEN_BY_VALUE.split(' ').any(|name| name == callable.name))
+            || callable.parameters[0].ty.referent() == self_type
+                && !TAKEN_BY_VALUE.split(' ').any(|name| name == callable.name))
 }
 
 /// Whether the arguments of a call settle one of its generic parameters.
@@ -117,6 +118,7 @@ fn is_inferred(callable: &Callable, name: &str) -> bool {
         }
     }
     let bounds = callable.generics.predicates.iter().map(|(_, bound)| bound);
-    let implied = bounds.flat_map(|it| it.bindings.iter().map(|(_, ty)| ty).chain(it.as_function().unwrap_or_default()));
+    let implied =
+        bounds.flat_map(|it| it.bindings.iter().map(|(_, ty)| ty).chain(it.as_function().unwrap_or_default()));
     callable.parameters.iter().map(|parameter| &parameter.ty).chain(implied).any(|ty| shows(ty, name))
 }

@@ -51,7 +51,9 @@ impl<'a> Wishes<'a> {
             for (_, text) in &instantiation.arguments {
                 let role = format!("the instantiation of `{}`", instantiation.function);
                 // A constant is not a type, but is the length of one.
-                types.push(parse(&role, text).or_else(|error| parse(&role, &format!("[(); {text}]")).map_err(|_| error))?);
+                types.push(
+                    parse(&role, text).or_else(|error| parse(&role, &format!("[(); {text}]")).map_err(|_| error))?,
+                );
             }
         }
         for generator in &request.generators {
@@ -68,7 +70,9 @@ impl<'a> Wishes<'a> {
             let text = if is_plain { generator.expression.clone() } else { closure.to_token_stream().to_string() };
             closures.push((text, closure.inputs.len()));
         }
-        let precondition = |it: &crate::Precondition| Condition::parse(&format!("the precondition of `{}`", it.function), &it.expression);
+        let precondition = |it: &crate::Precondition| {
+            Condition::parse(&format!("the precondition of `{}`", it.function), &it.expression)
+        };
         Ok(Wishes {
             request,
             assume: request.assume.iter().map(|text| Condition::parse("--assume", text)).collect::<Result<_, _>>()?,
@@ -86,10 +90,15 @@ impl<'a> Wishes<'a> {
             Ty::Array(_, length) if !text.trim_start().starts_with('[') => Some((name.clone(), *length)),
             ty => Some((name.clone(), ty)),
         };
-        let instantiations = self.request.instantiations.iter().map(|it| it.arguments.iter().filter_map(&mut argument).collect());
+        let instantiations =
+            self.request.instantiations.iter().map(|it| it.arguments.iter().filter_map(&mut argument).collect());
         let instantiations = instantiations.collect();
         let supplied = self.closures.iter().filter_map(|(closure, count)| {
-            Some(Supplied { ty: types.next()?, closure: closure.clone(), inputs: types.by_ref().take(*count).collect() })
+            Some(Supplied {
+                ty: types.next()?,
+                closure: closure.clone(),
+                inputs: types.by_ref().take(*count).collect(),
+            })
         });
         (instantiations, supplied.collect())
     }

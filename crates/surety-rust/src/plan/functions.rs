@@ -55,7 +55,14 @@ pub(crate) struct Entry {
 
 impl Planned {
     /// `types` are those of the wishes, resolved. `file_names` has a name for each of the crate's files.
-    pub(crate) fn new(krate: &Crate, scope: Scope, wishes: &Wishes, types: &[Ty], file_names: &[String], refusals: &Refusals) -> Planned {
+    pub(crate) fn new(
+        krate: &Crate,
+        scope: Scope,
+        wishes: &Wishes,
+        types: &[Ty],
+        file_names: &[String],
+        refusals: &Refusals,
+    ) -> Planned {
         let (instantiations, supplied) = wishes.resolved(types);
         let index = Index::new(krate);
         let planner = Planner::new(krate, scope, &index, &supplied, refusals);
@@ -71,9 +78,12 @@ impl Planned {
                 let file = file_names[callable.file].clone();
                 (callable.file, Function { name, file, line, parameters: Vec::new(), documentation: Vec::new(), plan })
             };
-            let is_wanted = |names: &Names| wishes.request.functions.is_empty() || wishes.request.functions.iter().any(|it| names.end_with(it));
+            let is_wanted = |names: &Names| {
+                wishes.request.functions.is_empty() || wishes.request.functions.iter().any(|it| names.end_with(it))
+            };
             if is_wanted(&names) {
-                let (file, mut function) = function(names.shown.clone(), callable.line, lister.plan(callable, &names, is_public));
+                let (file, mut function) =
+                    function(names.shown.clone(), callable.line, lister.plan(callable, &names, is_public));
                 function.parameters = callable.parameters.iter().map(|parameter| parameter.name.clone()).collect();
                 function.documentation = krate.documentation(callable);
                 functions.push((file, function));
@@ -100,10 +110,14 @@ impl Names {
     fn of(krate: &Crate, callable: &Callable, is_public: bool) -> Names {
         let mut others = vec![krate.display_name(callable, false)];
         if let Some(implementation) = krate.implementation(callable) {
-            let owners = [implementation.self_type.referent().clone()].into_iter().chain(implementation.of.iter().map(|of| of.as_path()));
+            let owners = [implementation.self_type.referent().clone()]
+                .into_iter()
+                .chain(implementation.of.iter().map(|of| of.as_path()));
             for owner in owners {
                 let bare = if let Ty::Named(name, _) = &owner { Ty::Named(name.clone(), Vec::new()) } else { owner };
-                others.extend([Style::Short, Style::Dependent].map(|it| format!("{}::{}", krate.spell(&bare, it), callable.name)));
+                others.extend(
+                    [Style::Short, Style::Dependent].map(|it| format!("{}::{}", krate.spell(&bare, it), callable.name)),
+                );
             }
         }
         let shown = krate.display_name(callable, is_public);
@@ -113,7 +127,8 @@ impl Names {
 
     fn end_with(&self, segments: &str) -> bool {
         let segments = segments.replace("r#", "");
-        let is_end = |name: &String| name.strip_suffix(&segments).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"));
+        let is_end =
+            |name: &String| name.strip_suffix(&segments).is_some_and(|rest| rest.is_empty() || rest.ends_with("::"));
         is_end(&self.shown) || self.others.iter().any(is_end)
     }
 }
@@ -131,14 +146,17 @@ struct Lister<'a> {
 impl Lister<'_> {
     fn plan(&mut self, callable: &Callable, names: &Names, is_public: bool) -> Plan {
         let request = self.wishes.request;
-        let own = request.preconditions.iter().zip(&self.wishes.preconditions).filter(|(it, _)| names.end_with(&it.function));
+        let own =
+            request.preconditions.iter().zip(&self.wishes.preconditions).filter(|(it, _)| names.end_with(&it.function));
         let own: Vec<&Condition> = own.map(|(_, condition)| condition).collect();
         if callable.is_async {
             return Plan::Unsupported("it is an `async fn`".into());
         } else if callable.is_unsafe && own.is_empty() {
             return Plan::Unsupported("it is an `unsafe fn` with no stated precondition".into());
         } else if self.planner.scope == Scope::Public && self.planner.krate.is_hook(callable) && own.is_empty() {
-            return Plan::Unsupported("its trait hides it, so it is checked only as other methods call it; try --private".into());
+            return Plan::Unsupported(
+                "its trait hides it, so it is checked only as other methods call it; try --private".into(),
+            );
         }
         let twins = self.seen.entry(names.shown.clone()).or_default();
         *twins += 1;
@@ -168,7 +186,8 @@ impl Lister<'_> {
                 let why = format!("the precondition `{}` does not compile: {why}", condition.written);
                 if index < own.len() || postcondition.is_some() {
                     is_usable = false;
-                    problem = problem.or(Some(if index < own.len() { Plan::Unsupported(why) } else { Plan::Skipped(why) }));
+                    problem =
+                        problem.or(Some(if index < own.len() { Plan::Unsupported(why) } else { Plan::Skipped(why) }));
                 } else {
                     unapplied.push(why);
                 }
@@ -177,14 +196,27 @@ impl Lister<'_> {
                 continue;
             }
             let recipes = &self.planner.recipes;
-            let notes = recipes.reachable(form.parts.iter().map(|part| part.recipe)).into_iter().filter_map(|it| recipes[it].note.clone());
+            let notes = recipes
+                .reachable(form.parts.iter().map(|part| part.recipe))
+                .into_iter()
+                .filter_map(|it| recipes[it].note.clone());
             let mut said = HashSet::new();
             // A type may be made in more than one way, and the fullest comes first.
             assumes.extend(notes.filter(|note| said.insert(note.split(" comes from").next().map(str::to_owned))));
             let title = label.as_ref().map_or(names.shown.clone(), |label| format!("{}, with {label}", names.shown));
             let (site, is_generic) = (krate.site(callable.module), label.is_some());
             harnesses.push(Harness { symbol: symbol.clone(), label, assumes, unapplied });
-            self.entries.push(Entry { symbol, title, site, call: form, names: parameters, preconditions, postcondition, is_generic, is_public });
+            self.entries.push(Entry {
+                symbol,
+                title,
+                site,
+                call: form,
+                names: parameters,
+                preconditions,
+                postcondition,
+                is_generic,
+                is_public,
+            });
         }
         problem.filter(|_| harnesses.is_empty()).unwrap_or(Plan::Check(harnesses))
     }
@@ -195,11 +227,13 @@ impl Lister<'_> {
         let (starts, is_final) = self.starts(callable, names);
         let variations = if is_final || callable.generics.parameters.is_empty() { 0 } else { 2 * MOST_INSTANTIATIONS };
         let general = Search::new(krate, &callable.generics);
-        let searches = starts.iter().map(|start| (start, 0)).chain((0..variations).map(|variation| (&general, variation)));
+        let searches =
+            starts.iter().map(|start| (start, 0)).chain((0..variations).map(|variation| (&general, variation)));
         let (mut calls, mut tried, mut problem) = (Vec::new(), Vec::new(), None);
         for (search, variation) in searches {
             // The later variations are a reserve, for when the compiler refuses all the first.
-            if !is_final && calls.len() >= MOST_INSTANTIATIONS || variation == MOST_INSTANTIATIONS && !calls.is_empty() {
+            if !is_final && calls.len() >= MOST_INSTANTIATIONS || variation == MOST_INSTANTIATIONS && !calls.is_empty()
+            {
                 break;
             }
             search.solve(variation, &mut |substitution| {
@@ -224,8 +258,11 @@ impl Lister<'_> {
             return Ok(calls);
         }
         let bounds = callable.generics.predicates.iter().filter(|(_, bound)| bound.name != Name::std("marker::Sized"));
-        let bounds = bounds.map(|(ty, bound)| format!("`{}: {}`", krate.spell(ty, Style::Short), krate.spell_bound(bound, Style::Short)));
-        Err(problem.unwrap_or_else(|| format!("no type is known that meets {}", bounds.collect::<Vec<_>>().join(" and "))))
+        let bounds = bounds.map(|(ty, bound)| {
+            format!("`{}: {}`", krate.spell(ty, Style::Short), krate.spell_bound(bound, Style::Short))
+        });
+        Err(problem
+            .unwrap_or_else(|| format!("no type is known that meets {}", bounds.collect::<Vec<_>>().join(" and "))))
     }
 
     /// Searches with some types fixed, by the request or by the crate's aliases, and whether to try no others.
@@ -238,15 +275,25 @@ impl Lister<'_> {
         if callable.generics.parameters.is_empty() {
             return (vec![general], true);
         }
-        let asked = self.wishes.request.instantiations.iter().zip(&self.instantiations).filter(|(it, _)| names.end_with(&it.function));
+        let asked = self
+            .wishes
+            .request
+            .instantiations
+            .iter()
+            .zip(&self.instantiations)
+            .filter(|(it, _)| names.end_with(&it.function));
         let asked: Vec<Search> = asked
             .map(|(_, types)| {
                 let mut search = general.clone();
-                for (name, ty) in types { search.unify(&Ty::Parameter(name.clone()), ty); }
+                for (name, ty) in types {
+                    search.unify(&Ty::Parameter(name.clone()), ty);
+                }
                 search
             })
             .collect();
-        let own = krate.implementation(callable).filter(|it| it.self_type.as_local().is_some() && !it.generics.parameters.is_empty());
+        let own = krate
+            .implementation(callable)
+            .filter(|it| it.self_type.as_local().is_some() && !it.generics.parameters.is_empty());
         let Some(own) = own.filter(|_| asked.is_empty()) else {
             let is_final = !asked.is_empty();
             return (asked, is_final);
@@ -259,19 +306,29 @@ impl Lister<'_> {
             _ => None,
         });
         let aliased: Vec<Search> = aliased.take(MOST_INSTANTIATIONS).collect();
-        let is_final = !aliased.is_empty() && callable.generics.parameters.iter().all(|parameter| parameter.constant.is_some());
+        let is_final =
+            !aliased.is_empty() && callable.generics.parameters.iter().all(|parameter| parameter.constant.is_some());
         (aliased, is_final)
     }
 
     fn call(&mut self, callable: &Callable, substitution: &Substitution, identity: &str) -> Result<Call, String> {
         let krate = self.planner.krate;
-        if let Some(hidden) = substitution.values().find(|ty| !self.planner.may_use(ty) || !krate.can_name(krate.site(callable.module), ty)) {
+        if let Some(hidden) = substitution
+            .values()
+            .find(|ty| !self.planner.may_use(ty) || !krate.can_name(krate.site(callable.module), ty))
+        {
             return Err(format!("the type that meets its bounds, `{}`, is private", self.planner.short(hidden)));
         } else if is_overridden(krate, callable, substitution) {
             return Err("every implementation that can be made overrides it".into());
         }
         let named = callable.generics.parameters.iter().map(|it| (it.short_name(), &substitution[&it.name]));
-        let label = |style| named.clone().map(|(name, ty)| format!("{name} = {}", krate.spell(ty, style))).collect::<Vec<_>>().join(", ");
+        let label = |style| {
+            named
+                .clone()
+                .map(|(name, ty)| format!("{name} = {}", krate.spell(ty, style)))
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
         let symbol = format!("__surety_harness_{}", short_hash(&format!("{identity} {}", label(Style::Dependent))));
 
         let is_free = matches!(callable.owner, Owner::Free(_)) && self.planner.scope == Scope::Loose;
@@ -287,8 +344,14 @@ impl Lister<'_> {
             let ty = if krate.std_trait(callable) == Some("ops::Drop") { ty.referent().clone() } else { ty };
             let recipe = self.planner.input(&ty, setting)?;
             if krate.std_trait(callable) == Some("ops::Drop") {
-                let form = Form::new("std::mem::drop($0)", [Part { recipe, position: Position::Exact, is_static: false }]);
-                return Ok(Call { symbol, label: Some(label(Style::Short)).filter(|it| !it.is_empty()), form, names: vec!["self".into()] });
+                let form =
+                    Form::new("std::mem::drop($0)", [Part { recipe, position: Position::Exact, is_static: false }]);
+                return Ok(Call {
+                    symbol,
+                    label: Some(label(Style::Short)).filter(|it| !it.is_empty()),
+                    form,
+                    names: vec!["self".into()],
+                });
             }
             arguments.push(Argument::Made(setting));
             names.push(parameter.name.clone());
@@ -306,7 +369,8 @@ impl Lister<'_> {
     /// Wraps a call that needs a `Formatter`, which only formatting something can give.
     fn formatting(&mut self, callable: &Callable, mut call: Form) -> Result<Form, String> {
         let krate = self.planner.krate;
-        let letter = FORMAT_TRAITS.iter().find(|(path, _)| Some(*path) == krate.std_trait(callable)).map(|(_, letter)| *letter);
+        let letter =
+            FORMAT_TRAITS.iter().find(|(path, _)| Some(*path) == krate.std_trait(callable)).map(|(_, letter)| *letter);
         let is_telling = [true, krate.reads_alternate, krate.reads_width, krate.reads_width];
         let styles = FORMAT_STYLES.iter().enumerate().filter(|(index, _)| is_telling[*index]).map(|(index, style)| {
             let style = format!("{style}{}", letter.unwrap_or_default());
@@ -326,7 +390,10 @@ impl Lister<'_> {
             call.parts[0].position = Position::Receiver;
             format!("format!(${style}, $0)")
         } else {
-            format!("format!(${style}, std::fmt::from_fn(|f| {{ let _ = {}; std::result::Result::Ok(()) }}))", call.text)
+            format!(
+                "format!(${style}, std::fmt::from_fn(|f| {{ let _ = {}; std::result::Result::Ok(()) }}))",
+                call.text
+            )
         };
         Ok(call)
     }
@@ -343,6 +410,7 @@ struct Call {
 fn is_overridden(krate: &Crate, callable: &Callable, substitution: &Substitution) -> bool {
     let Owner::Trait(definition) = callable.owner else { return false };
     krate.implementations_of(&Name::Local(definition)).any(|implementation| {
-        implementation.methods.contains(&callable.name) && matches(&implementation.self_type, &substitution["Self"], &mut Substitution::new())
+        implementation.methods.contains(&callable.name)
+            && matches(&implementation.self_type, &substitution["Self"], &mut Substitution::new())
     })
 }

@@ -4,7 +4,9 @@ use super::built::Index;
 use super::recipe::{Form, Part, Position, Recipe, RecipeId, Recipes, Way};
 use super::{Refusals, Scope, short_hash};
 use crate::generics::{Search, normalise};
-use crate::model::{Bound, Crate, DefinitionId, GenericParameter, Generics, Kind, ModuleId, Shape, Style, Ty, identifier};
+use crate::model::{
+    Bound, Crate, DefinitionId, GenericParameter, Generics, Kind, ModuleId, Shape, Style, Ty, identifier,
+};
 use std::collections::{HashMap, HashSet};
 
 /// A type with more parts than this is taken to grow without end, as `struct Nest<T>(Box<Nest<(T, T)>>)` does.
@@ -74,7 +76,10 @@ impl<'a> Planner<'a> {
             return Err("a type that nests itself with ever larger arguments has no generator".into());
         }
         let (has_private, has_built) = self.relevance(&ty, setting.viewer);
-        let setting = Setting { level: if has_built { setting.level } else { 0 }, viewer: setting.viewer.filter(|_| has_private) };
+        let setting = Setting {
+            level: if has_built { setting.level } else { 0 },
+            viewer: setting.viewer.filter(|_| has_private),
+        };
         self.memoised(ty, setting, |planner, ty| planner.way(ty, setting))
     }
 
@@ -155,7 +160,8 @@ impl<'a> Planner<'a> {
         let mut chosen: Vec<Ty> = Vec::new();
         for variation in 0..MOST_IMPLEMENTORS {
             let found = Search::new(krate, &generics).solve(variation, &mut |answer| {
-                self.may_use(&answer["dyn"]) && self.recipe(&pointer(answer["dyn"].clone()), setting.at_least(1)).is_ok()
+                self.may_use(&answer["dyn"])
+                    && self.recipe(&pointer(answer["dyn"].clone()), setting.at_least(1)).is_ok()
             });
             chosen.extend(found.and_then(|mut answer| answer.remove("dyn")).filter(|ty| !chosen.contains(ty)));
         }
@@ -194,7 +200,8 @@ impl<'a> Planner<'a> {
                 Ty::Primitive("str") => Way::Text,
                 Ty::Slice(element) => Way::Sequence(self.recipe(element, setting.at_least(2))?),
                 Ty::Dynamic(bounds) => {
-                    return self.dynamic(bounds, setting, &|ty| Ty::Reference { is_mutable: *is_mutable, to: Box::new(ty) });
+                    return self
+                        .dynamic(bounds, setting, &|ty| Ty::Reference { is_mutable: *is_mutable, to: Box::new(ty) });
                 }
                 _ if to.is_unsized() => return self.std_way(ty, setting),
                 _ if self.is_lent(ty, setting) => return self.built(ty, setting),
@@ -219,7 +226,13 @@ impl<'a> Planner<'a> {
         if name.starts_with(char::is_lowercase) {
             return Ok((Way::Opaque, None));
         }
-        let converted = |from: Ty| (format!("<#0 as std::convert::From<{}>>::from($0)", self.krate.spell(&from, Style::Dependent)), "From", Some(from));
+        let converted = |from: Ty| {
+            (
+                format!("<#0 as std::convert::From<{}>>::from($0)", self.krate.spell(&from, Style::Dependent)),
+                "From",
+                Some(from),
+            )
+        };
         let guesses = [
             ("<#0 as std::default::Default>::default()".to_owned(), "Default", None),
             ("<#0 as std::str::FromStr>::from_str($0).ok().unwrap()".to_owned(), "FromStr", Some(Ty::STR.shared())),
@@ -239,7 +252,10 @@ impl<'a> Planner<'a> {
         }
         traits.dedup();
         if origins.is_empty() {
-            return Err(format!("{}, a type of another crate; one can be supplied in surety.toml", self.no_generator(ty)));
+            return Err(format!(
+                "{}, a type of another crate; one can be supplied in surety.toml",
+                self.no_generator(ty)
+            ));
         }
         let note = format!("`{name}` comes only from its {}", traits.join(" and "));
         Ok((Way::Built { origins, steps: Vec::new(), first_depth: 0, is_partial: true }, Some(note)))
@@ -253,17 +269,24 @@ impl<'a> Planner<'a> {
         }
         let substitution = own.generics.bind(ty.as_local().map_or(&[], |(_, arguments)| arguments));
         let mut forms = Vec::new();
-let takes_hidden = self.scope != Scope::Public;
+        let takes_hidden = self.scope != Scope::Public;
         for variant in own.variants().iter().filter(|variant| !variant.is_hidden || takes_hidden) {
             let mut parts = Vec::new();
             for field in &variant.fields {
-                let position = if field.ty.walk().any(|ty| matches!(ty, Ty::Parameter(_))) { Position::Inferred } else { Position::Coerced };
+                let position = if field.ty.walk().any(|ty| matches!(ty, Ty::Parameter(_))) {
+                    Position::Inferred
+                } else {
+                    Position::Coerced
+                };
                 let part = self.part(&field.ty.substitute(&substitution), setting, position);
-                let part = part.map_err(|why| if why.contains(", in `") { why } else { format!("{why}, in `{}`", own.name) })?;
+                let part =
+                    part.map_err(|why| if why.contains(", in `") { why } else { format!("{why}, in `{}`", own.name) })?;
                 parts.push(Part { is_static: field.is_static, ..part });
             }
-            let head = if let Kind::Enum(_) = own.kind { format!("#0~::{}", identifier(&variant.name)) } else { "#0~".into() };
-            let named = variant.fields.iter().enumerate().map(|(index, it)| format!("{}: ${index}", identifier(&it.name)));
+            let head =
+                if let Kind::Enum(_) = own.kind { format!("#0~::{}", identifier(&variant.name)) } else { "#0~".into() };
+            let named =
+                variant.fields.iter().enumerate().map(|(index, it)| format!("{}: ${index}", identifier(&it.name)));
             let text = match variant.shape {
                 Shape::Named if parts.is_empty() => format!("{head} {{}}"),
                 Shape::Named => format!("{head} {{ {} }}", named.collect::<Vec<_>>().join(", ")),

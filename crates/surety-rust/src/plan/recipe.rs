@@ -42,9 +42,18 @@ pub(crate) enum Way {
     Array(RecipeId),
     Reference(RecipeId),
     /// One of the forms. The first `shallow` of them do not nest more deeply than they must.
-    Forms { forms: Vec<Form>, shallow: usize, is_apart: bool },
+    Forms {
+        forms: Vec<Form>,
+        shallow: usize,
+        is_apart: bool,
+    },
     /// One of the origins, and then a few of the steps. The first step counts as nesting at `first_depth`.
-    Built { origins: Vec<Form>, steps: Vec<Form>, first_depth: u32, is_partial: bool },
+    Built {
+        origins: Vec<Form>,
+        steps: Vec<Form>,
+        first_depth: u32,
+        is_partial: bool,
+    },
     /// A call of the user's closure. The run notes whether its result had to be unwrapped.
     Supplied(Form),
 }
@@ -124,7 +133,9 @@ impl Recipes {
         while new.clone().rev().filter(|&id| self.lower_height(id)).count() > 0 {}
         let below: Vec<_> = new.clone().map(|id| self.reachable(self[id].way.parts())).collect();
         for (id, own) in new.clone().zip(&below) {
-            let is_mutual = |(other, theirs): &(RecipeId, &std::collections::BTreeSet<_>)| own.contains(other) && theirs.contains(&id);
+            let is_mutual = |(other, theirs): &(RecipeId, &std::collections::BTreeSet<_>)| {
+                own.contains(other) && theirs.contains(&id)
+            };
             self.all[id.0].cycle = new.clone().zip(&below).find(is_mutual).map(|(first, _)| first);
         }
         for id in new {
@@ -133,7 +144,9 @@ impl Recipes {
             match &mut way {
                 Way::Forms { forms, shallow, .. } => {
                     let is_deep = |form: &Form| {
-                        form.parts.iter().any(|it| self.recurses(id, it.recipe) && self[it.recipe].height >= self[id].height)
+                        form.parts
+                            .iter()
+                            .any(|it| self.recurses(id, it.recipe) && self[it.recipe].height >= self[id].height)
                     };
                     forms.retain(has_values);
                     forms.sort_by_key(is_deep);

@@ -60,7 +60,9 @@ impl Planner<'_> {
             "path::Path" | "path::PathBuf" | "ffi::OsStr" | "ffi::OsString" => note("paths and OS strings are UTF-8"),
             "io::Error" | "io::ErrorKind" => note("I/O errors are of a few common kinds"),
             "io::Cursor" => note("cursors start at the beginning"),
-            "str::Utf8Error" | "num::ParseIntError" | "num::ParseFloatError" => note("errors of std come from a few sample inputs"),
+            "str::Utf8Error" | "num::ParseIntError" | "num::ParseFloatError" => {
+                note("errors of std come from a few sample inputs")
+            }
             _ => None,
         };
         Ok((self.std_forms(ty, path, arguments, setting)?, note))
@@ -86,10 +88,14 @@ impl Planner<'_> {
                 vec![form("std::option::Option::None~", &[])?, form("std::option::Option::Some($0)", one(inner))?]
             }
             ("result::Result", [value, error]) => {
-                vec![form("std::result::Result::Ok~($0)", one(value))?, form("std::result::Result::Err~($0)", one(error))?]
+                vec![
+                    form("std::result::Result::Ok~($0)", one(value))?,
+                    form("std::result::Result::Err~($0)", one(error))?,
+                ]
             }
             ("boxed::Box" | "rc::Rc" | "sync::Arc", [inner]) if inner.is_unsized() => {
-                let owned = if let Ty::Slice(element) = inner { (**element).clone().vec() } else { inner.clone().shared() };
+                let owned =
+                    if let Ty::Slice(element) = inner { (**element).clone().vec() } else { inner.clone().shared() };
                 let part = self.part(&owned, setting, Position::Exact)?;
                 vec![Form::new("@0::from($0)", [part]).with_types([ty.clone()])]
             }
@@ -104,7 +110,10 @@ impl Planner<'_> {
             ("borrow::Cow", [inner]) => {
                 let owned = Ty::Projection { of: Box::new(inner.clone()), through: None, name: "Owned".into() };
                 let borrowed = form("std::borrow::Cow~::Borrowed($0)", &[inner.clone().shared()])?;
-                vec![borrowed, form("std::borrow::Cow~::Owned($0)", one(if inner.is_unsized() { &owned } else { inner }))?]
+                vec![
+                    borrowed,
+                    form("std::borrow::Cow~::Owned($0)", one(if inner.is_unsized() { &owned } else { inner }))?,
+                ]
             }
             ("ops::Range", [end]) => vec![form("($0..$1)", &[end.clone(), end.clone()])?],
             ("ops::RangeInclusive", [end]) => vec![form("($0..=$1)", &[end.clone(), end.clone()])?],
@@ -118,7 +127,10 @@ impl Planner<'_> {
                 form("std::ops::ControlFlow~::Break($0)", one(stop))?,
             ],
             ("num::NonZero", [integer]) => {
-                vec![form("std::num::NonZero::new($0).unwrap()", one(integer))?.with_code("rt::some(std::num::NonZero::new($0))")]
+                vec![
+                    form("std::num::NonZero::new($0).unwrap()", one(integer))?
+                        .with_code("rt::some(std::num::NonZero::new($0))"),
+                ]
             }
             ("time::Duration", _) => {
                 let duration = form("std::time::Duration::new($0, $1)", &[primitive("u64"), primitive("u32")])?;
@@ -130,7 +142,10 @@ impl Planner<'_> {
             }
             ("net::Ipv4Addr", _) => vec![typed(form("std::net::Ipv4Addr::new($0, $1, $2, $3)", &[Ty::U8; 4])?)],
             ("net::Ipv6Addr", _) => {
-                vec![typed(form("std::net::Ipv6Addr::new($0, $1, $2, $3, $4, $5, $6, $7)", &vec![primitive("u16"); 8])?)]
+                vec![typed(form(
+                    "std::net::Ipv6Addr::new($0, $1, $2, $3, $4, $5, $6, $7)",
+                    &vec![primitive("u16"); 8],
+                )?)]
             }
             ("net::SocketAddrV4", _) => {
                 vec![typed(form("std::net::SocketAddrV4::new($0, $1)", &[std("net::Ipv4Addr"), primitive("u16")])?)]
@@ -148,9 +163,15 @@ impl Planner<'_> {
                 form("std::net::SocketAddr::V6($0)", &[std("net::SocketAddrV6")])?,
             ],
             ("path::Path" | "ffi::OsStr", _) => vec![form(&format!("std::{path}::new($0)"), &[Ty::STR.shared()])?],
-            ("path::PathBuf" | "ffi::OsString", _) => vec![form(&format!("std::{path}::from($0)"), &[Ty::STR.shared()])?],
-            ("ffi::CString", _) => vec![placed(form("std::ffi::CString::new($0).unwrap()", &[Ty::U8.vec()])?, Position::Exact)],
-            ("ffi::CStr", _) => vec![typed(form("std::ffi::CStr::from_bytes_with_nul($0).unwrap()", &[Ty::U8.slice().shared()])?)],
+            ("path::PathBuf" | "ffi::OsString", _) => {
+                vec![form(&format!("std::{path}::from($0)"), &[Ty::STR.shared()])?]
+            }
+            ("ffi::CString", _) => {
+                vec![placed(form("std::ffi::CString::new($0).unwrap()", &[Ty::U8.vec()])?, Position::Exact)]
+            }
+            ("ffi::CStr", _) => {
+                vec![typed(form("std::ffi::CStr::from_bytes_with_nul($0).unwrap()", &[Ty::U8.slice().shared()])?)]
+            }
             ("str::Chars", _) => vec![form("$0.chars()", &[Ty::STR.shared()])?],
             ("str::CharIndices", _) => vec![form("$0.char_indices()", &[Ty::STR.shared()])?],
             ("str::Bytes", _) => vec![form("$0.bytes()", &[Ty::STR.shared()])?],
@@ -166,7 +187,9 @@ impl Planner<'_> {
                 return Ok(Way::each_of(ERROR_KINDS.map(|kind| Form::new(format!("std::io::ErrorKind::{kind}"), []))));
             }
             ("io::Error", _) => vec![form("std::io::Error::from($0)", &[std("io::ErrorKind")])?],
-            ("num::ParseIntError", _) => return Ok(samples("$.parse::<i8>()", &["\"\"", "\"x\"", "\"200\"", "\"-200\""])),
+            ("num::ParseIntError", _) => {
+                return Ok(samples("$.parse::<i8>()", &["\"\"", "\"x\"", "\"200\"", "\"-200\""]));
+            }
             ("num::ParseFloatError", _) => return Ok(samples("$.parse::<f64>()", &["\"\"", "\"x\""])),
             ("str::Utf8Error", _) => return Ok(samples("std::str::from_utf8(&$)", &["[0xff]", "[b'a', 0xc3]"])),
             ("string::FromUtf8Error", _) => {
@@ -176,13 +199,22 @@ impl Planner<'_> {
             ("collections::HashMap" | "collections::BTreeMap", [key, value, ..]) => {
                 vec![self.collection(path, &Ty::Tuple(vec![key.clone(), value.clone()]), arguments.len() > 2, many)?]
             }
-            ("collections::HashSet" | "collections::BTreeSet" | "collections::BinaryHeap" | "collections::LinkedList", [element, ..]) => {
+            (
+                "collections::HashSet"
+                | "collections::BTreeSet"
+                | "collections::BinaryHeap"
+                | "collections::LinkedList",
+                [element, ..],
+            ) => {
                 vec![self.collection(path, element, arguments.len() > 1, many)?]
             }
             _ if path.starts_with("ffi::c_") => return Ok(Way::Opaque),
             _ => {
                 let atomic = path.strip_prefix("sync::atomic::Atomic").map(str::to_lowercase);
-                match (SCALARS.iter().find(|it| Some(**it) == atomic.as_deref()), WRAPPERS.iter().find(|it| it.0 == path)) {
+                match (
+                    SCALARS.iter().find(|it| Some(**it) == atomic.as_deref()),
+                    WRAPPERS.iter().find(|it| it.0 == path),
+                ) {
                     (Some(scalar), _) => vec![typed(form(&format!("std::{path}::new($0)"), &[primitive(scalar)])?)],
                     (_, Some((_, text))) if arguments.len() == 1 => vec![form(text, arguments)?],
                     _ => return Err(self.no_generator(ty)),
@@ -202,7 +234,8 @@ impl Planner<'_> {
     fn deque(&mut self, element: &Ty, setting: Setting) -> Result<Way, String> {
         let elements = self.part(&element.clone().vec(), setting, Position::Inferred)?;
         let whole = "std::collections::VecDeque~::from($0)";
-        let turned = ["left(1)", "right(1)", "left(2)"].map(|turn| format!("{{ let mut deque = {whole}; deque.rotate_{turn}; deque }}"));
+        let turned = ["left(1)", "right(1)", "left(2)"]
+            .map(|turn| format!("{{ let mut deque = {whole}; deque.rotate_{turn}; deque }}"));
         Ok(Way::each_of([whole.to_owned()].into_iter().chain(turned).map(|text| Form::new(text, [elements]))))
     }
 

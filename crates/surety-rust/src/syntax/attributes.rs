@@ -10,7 +10,8 @@ const BUILT_IN: &str = "allow warn deny forbid expect inline cold must_use depre
     export_name link link_name link_section track_caller target_feature macro_use macro_export used unsafe rustfmt \
     clippy diagnostic global_allocator panic_handler ignore should_panic no_implicit_prelude";
 
-const BUILT_IN_DERIVES: [&str; 9] = ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
+const BUILT_IN_DERIVES: [&str; 9] =
+    ["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "Ord", "PartialEq", "PartialOrd"];
 
 /// The options that `cfg` finds set.
 #[derive(Clone, Debug)]
@@ -64,7 +65,8 @@ impl Configuration {
             ("cfg_attr", Meta::List(list)) => {
                 let parts = split(list.tokens.clone());
                 if parts.first().is_some_and(|condition| self.holds(condition)) {
-                    let metas = parts.into_iter().skip(1).filter_map(|part| syn::parse2(part.into_iter().collect()).ok());
+                    let metas =
+                        parts.into_iter().skip(1).filter_map(|part| syn::parse2(part.into_iter().collect()).ok());
                     metas.for_each(|meta| self.apply(&meta, read));
                 }
             }
@@ -75,7 +77,9 @@ impl Configuration {
             },
             ("path", Meta::NameValue(pair)) => read.path = string(&pair.value),
             ("derive", Meta::List(list)) => {
-                for path in list.parse_args_with(Punctuated::<syn::Path, Token![,]>::parse_terminated).unwrap_or_default() {
+                for path in
+                    list.parse_args_with(Punctuated::<syn::Path, Token![,]>::parse_terminated).unwrap_or_default()
+                {
                     match BUILT_IN_DERIVES.iter().find(|name| path.is_ident(name)) {
                         Some(name) => read.derives.push(name),
                         None => read.has_macro = true,
@@ -108,7 +112,11 @@ pub(crate) fn is_built_in_derive(name: &str) -> bool {
 
 fn split(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
     let tokens: Vec<TokenTree> = tokens.into_iter().collect();
-    tokens.split(|token| super::tokens::is_punct(token, ',')).filter(|part| !part.is_empty()).map(<[_]>::to_vec).collect()
+    tokens
+        .split(|token| super::tokens::is_punct(token, ','))
+        .filter(|part| !part.is_empty())
+        .map(<[_]>::to_vec)
+        .collect()
 }
 
 fn string(expression: &syn::Expr) -> Option<String> {

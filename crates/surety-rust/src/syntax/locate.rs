@@ -48,7 +48,13 @@ impl Locator {
     }
 
     /// The file and line of a function, given the header of its `impl` or trait and its own tokens.
-    pub(crate) fn find(&self, name: &str, module: &[String], header: TokenStream, text: TokenStream) -> Option<(usize, u32)> {
+    pub(crate) fn find(
+        &self,
+        name: &str,
+        module: &[String],
+        header: TokenStream,
+        text: TokenStream,
+    ) -> Option<(usize, u32)> {
         let [header, text] = [header, text].map(|tokens| pairs(&tokens.into_iter().collect::<Vec<_>>()));
         let functions = self.functions.get(name).into_iter().flatten();
         let fitting = functions.filter(|it| it.header.is_empty() || !header.is_empty());

@@ -66,7 +66,9 @@ pub(crate) fn nested_functions(body: TokenStream) -> Vec<Ident> {
     let mut names = Vec::new();
     for (index, token) in tokens.iter().enumerate() {
         match token {
-            TokenTree::Group(group) if !is_macro_input(&tokens, index) => names.extend(nested_functions(group.stream())),
+            TokenTree::Group(group) if !is_macro_input(&tokens, index) => {
+                names.extend(nested_functions(group.stream()))
+            }
             _ => names.extend(function_name(&tokens[index..]).filter(|_| find_body(&tokens, index).is_some()).cloned()),
         }
     }
@@ -172,7 +174,8 @@ fn name_parameters(parameters: TokenStream) -> TokenStream {
     for end in ends.chain([tokens.len()]) {
         let parameter = &tokens[std::mem::replace(&mut start, end)..end];
         let is_colon = |index: usize| parameter.get(index).is_some_and(|token| is_punct(token, ':'));
-        let has_pattern = (1..parameter.len()).any(|index| is_colon(index) && !is_colon(index - 1) && !is_colon(index + 1));
+        let has_pattern =
+            (1..parameter.len()).any(|index| is_colon(index) && !is_colon(index - 1) && !is_colon(index + 1));
         let is_receiver = parameter.iter().any(|token| matches!(token, TokenTree::Ident(word) if word == "self"));
         if parameter.first().is_some_and(|first| !is_punct(first, '.')) && !has_pattern && !is_receiver {
             named.extend(quote::quote!(_:));

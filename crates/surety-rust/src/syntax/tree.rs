@@ -162,7 +162,9 @@ impl Reader<'_> {
             self.tree.has_macros |= attributes.has_macro || self.holds_macro(&item);
             match item {
                 syn::Item::Mod(child) => self.child(index, child, &attributes, folders)?,
-                syn::Item::Macro(call) if call.ident.is_none() => self.children_in_macro(index, call.mac.tokens, folders),
+                syn::Item::Macro(call) if call.ident.is_none() => {
+                    self.children_in_macro(index, call.mac.tokens, folders)
+                }
                 item => {
                     self.tree.files[file].clashes.extend(spans_of(attributes_of(&item), "panic_handler"));
                     self.tree.modules[index].items.push((item, attributes));
@@ -179,7 +181,8 @@ impl Reader<'_> {
         let named = read.path.as_ref().map(|path| folders.attribute.join(path));
         if let Some((braces, items)) = item.content {
             let folder = named.unwrap_or_else(|| folders.plain.join(&name));
-            let anchor = Anchor { file: self.tree.modules[parent].file, offset: braces.span.close().byte_range().start };
+            let anchor =
+                Anchor { file: self.tree.modules[parent].file, offset: braces.span.close().byte_range().start };
             let line = item.ident.span().start().line as u32;
             return self.module(declaration, items, anchor, line, &Folders { plain: &folder, attribute: &folder });
         }
@@ -197,8 +200,8 @@ impl Reader<'_> {
         for item in tokens.split_inclusive(|token| is_punct(token, ';')) {
             if let [.., TokenTree::Ident(keyword), _, _] = item
                 && keyword == "mod"
-                && let Some(child) =
-                    (0..item.len()).find_map(|start| syn::parse2::<syn::ItemMod>(item[start..].iter().cloned().collect()).ok())
+                && let Some(child) = (0..item.len())
+                    .find_map(|start| syn::parse2::<syn::ItemMod>(item[start..].iter().cloned().collect()).ok())
             {
                 let attributes = self.configuration.read(&child.attrs);
                 let _ = self.child(parent, child, &attributes, folders);

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
-use surety_rust::{Build, Error, Function, Harness, Library, Plan, Replay, ReplayLimits, Request, Toolchain, build_file};
+use surety_rust::{
+    Build, Error, Function, Harness, Library, Plan, Replay, ReplayLimits, Request, Toolchain, build_file,
+};
 
 pub static TOOLCHAIN: LazyLock<Toolchain> = LazyLock::new(|| Toolchain::detect().unwrap());
 pub static LIBRARY: LazyLock<Library> =
