@@ -97,6 +97,18 @@ impl Scratch {
         Ok(Scratch(folder))
     }
 
+    /// A folder whose path must be the same in every run. The caller holds a lock that keeps other runs from it.
+    pub(crate) fn at(folder: PathBuf) -> Result<Scratch, Error> {
+        let mut live = live();
+        if live.interrupted {
+            return Err(Error::Interrupted);
+        }
+        remove_folder(&folder);
+        std::fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
+        live.folders.push(folder.clone());
+        Ok(Scratch(folder))
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.0
     }

@@ -71,6 +71,23 @@ fn a_damaged_cache_is_rebuilt() {
 }
 
 #[test]
+fn an_interrupted_build_leaves_no_link_and_is_taken_up_again() {
+    let sandbox = sandbox().with_empty_cache();
+    let mark = format!("std::fs::write({:?}, []).unwrap()", sandbox.path("started"));
+    sandbox.write("app/build.rs", format!("fn main() {{ {mark}; loop {{ std::thread::park() }} }}"));
+    let mut child = sandbox.command(SURETY).arg("app").stderr(Stdio::null()).spawn().unwrap();
+    while !sandbox.path("started").exists() {
+        assert_eq!(child.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    assert!(sandbox.command("sh").args(["-c", "kill -INT $0", &child.id().to_string()]).status().unwrap().success());
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert!(walkdir::WalkDir::new(sandbox.path(".cache")).into_iter().all(|entry| !entry.unwrap().path_is_symlink()));
+    sandbox.write("app/build.rs", "fn main() {}");
+    sandbox.check(&["app"]).has_verdicts(VERDICTS);
+}
+
+#[test]
 fn runs_share_the_cache() {
     let sandbox = sandbox();
     let start = |_| sandbox.command(SURETY).args(["app", "--json", "--no-cache"]).stdout(Stdio::piped()).spawn();

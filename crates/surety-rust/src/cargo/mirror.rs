@@ -4,6 +4,7 @@
 //! made anew, and all else in them is a link. Paths that lead out of the workspace then work as they do in it.
 
 use crate::Error;
+use crate::process::Scratch;
 use std::ffi::{CString, OsStr};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
@@ -13,7 +14,7 @@ pub(super) const LOCK_FILE: &str = "Cargo.lock";
 
 /// Dropping it removes the links, so that a cache at rest points nowhere else.
 pub(super) struct Mirror {
-    top: PathBuf,
+    top: Scratch,
 }
 
 impl Mirror {
@@ -35,8 +36,7 @@ impl Mirror {
             fs::write(&origin, &users).map_err(Error::io("write", &origin))?;
         }
 
-        let mirror = Mirror { top: Mirror::prefix(folder) };
-        let _ = fs::remove_dir_all(&mirror.top);
+        let mirror = Mirror { top: Scratch::at(Mirror::prefix(folder))? };
         let inner = mirror.path_of(workspace);
         fs::create_dir_all(&inner).map_err(Error::io("create", &inner))?;
         link(&lock, &inner.join(LOCK_FILE))?;
@@ -53,13 +53,7 @@ impl Mirror {
     }
 
     pub fn path_of(&self, real: &Path) -> PathBuf {
-        self.top.join(real.strip_prefix("/").unwrap_or(real))
-    }
-}
-
-impl Drop for Mirror {
-    fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.top);
+        self.top.path().join(real.strip_prefix("/").unwrap_or(real))
     }
 }
 

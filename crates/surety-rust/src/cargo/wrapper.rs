@@ -7,6 +7,7 @@ use super::invocation::Invocation;
 use super::record::{self, DERIVED, RECORD, Record, STORED_IR, TEXT_IR, read_json, write_json};
 use crate::Error;
 use crate::library::unreadable;
+use crate::process::Scratch;
 use crate::rustc::{ENGINE_FLAGS, files_read};
 use crate::syntax::normalise;
 use serde::{Deserialize, Serialize};
@@ -75,29 +76,21 @@ pub(super) fn inherited_environment() -> BTreeSet<String> {
 }
 
 /// The links to this program. They exist only while cargo runs, so that a cache at rest points nowhere else.
-pub(super) struct Links(PathBuf);
+pub(super) struct Links(Scratch);
 
 impl Links {
     pub fn new(parent: &Path, settings: &Settings) -> Result<Links, Error> {
-        let links = Links(parent.join(LINK_FOLDER));
-        let _ = fs::remove_dir_all(&links.0);
-        fs::create_dir(&links.0).map_err(Error::io("create", &links.0))?;
+        let folder = Scratch::at(parent.join(LINK_FOLDER))?;
         let program = env::current_exe().map_err(Error::io("find", "this program"))?;
-        for link in [WRAPPER_LINK, COMPILER_LINK].map(|name| links.0.join(name)) {
+        for link in [WRAPPER_LINK, COMPILER_LINK].map(|name| folder.path().join(name)) {
             std::os::unix::fs::symlink(&program, &link).map_err(Error::io("create", &link))?;
         }
-        write_json(&links.0.join(SETTINGS), settings)?;
-        Ok(links)
+        write_json(&folder.path().join(SETTINGS), settings)?;
+        Ok(Links(folder))
     }
 
     pub fn wrapper(&self) -> PathBuf {
-        self.0.join(WRAPPER_LINK)
-    }
-}
-
-impl Drop for Links {
-    fn drop(&mut self) {
-        let _ = fs::remove_dir_all(&self.0);
+        self.0.path().join(WRAPPER_LINK)
     }
 }
 
