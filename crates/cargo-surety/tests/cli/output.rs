@@ -48,6 +48,7 @@ a.rs
   BUG       ratio  attempt to divide by zero
   VERIFIED  half   for all inputs
 
+assumed for `half`: objects lie at one fixed set of addresses
 2 functions: 1 BUG, 1 VERIFIED
 ";
     let run = Sandbox::with(format!("{MIXED}{SAFE}")).text(&["a.rs", "--function=ratio", "--function=half"]);
