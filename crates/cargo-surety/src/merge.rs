@@ -20,7 +20,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
-    let config = Config::find(arguments.config.as_deref(), Path::new("."))?;
+    let config = Config::find(arguments.config.as_deref(), Some(Path::new(".")))?;
     let publisher = config.complete(arguments.output).prepare()?;
     let shards = arguments.files.iter().map(|path| Part::read(path)).collect::<anyhow::Result<Vec<_>>>()?;
     publisher.publish(join(&shards)?)

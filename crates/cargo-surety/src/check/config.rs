@@ -43,8 +43,8 @@ struct Section {
 
 impl Config {
     /// Reads `named`, or else the nearest file at or above `start` within its repository, if there is one.
-    pub fn find(named: Option<&Path>, start: &Path) -> anyhow::Result<Config> {
-        let Some(path) = named.map(Path::to_owned).or_else(|| nearest(start)) else { return Ok(Config::default()) };
+    pub fn find(named: Option<&Path>, start: Option<&Path>) -> anyhow::Result<Config> {
+        let Some(path) = named.map(Path::to_owned).or_else(|| nearest(start?)) else { return Ok(Config::default()) };
         let text = files::read(&path)?;
         let config = toml::from_str(&text).map_err(|error| anyhow!("{}: {error}", path.display()))?;
         Ok(Config { path, text, ..config })

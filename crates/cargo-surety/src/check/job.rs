@@ -262,7 +262,9 @@ fn absorb(mut worst: Checked, other: Checked) -> Checked {
     }
     result.bounds = result.bounds.into_iter().chain(other.bounds).reduce(Bounds::meet);
     extend_unique(&mut result.panics, other.panics, |p| (p.site.location.clone(), p.site.column, p.gist()));
-    extend_unique(&mut result.assumes, other.assumes, String::clone);
+    if result.verdict.is_proof() {
+        extend_unique(&mut result.assumes, other.assumes, String::clone);
+    }
     extend_unique(&mut result.notes, other.notes, String::clone);
     result.unapproached.retain(|site| other.unapproached.iter().any(|too| too.location == site.location));
     *result.statistics.get_or_insert_with(Statistics::default) += other.statistics.unwrap_or_default();

@@ -38,7 +38,8 @@ pub fn run(mut arguments: Arguments) -> anyhow::Result<Status> {
         arguments.paths.extend(arguments.output.reclaim_code_path());
     }
     let start = arguments.paths.first().or(arguments.cargo.manifest_path.as_ref()).map_or(Path::new("."), |path| path);
-    let config = Config::find(arguments.config.as_deref(), start)?;
+    // The settings of the project in the current folder are not meant for someone else's crate.
+    let config = Config::find(arguments.config.as_deref(), arguments.cargo.published.is_none().then_some(start))?;
     let publisher = config.complete(std::mem::take(&mut arguments.output)).prepare()?;
     let run = Run { arguments, config };
     if run.arguments.emit { run.emit() } else { publisher.publish(run.report()?) }
@@ -149,7 +150,8 @@ impl Run {
     fn stamp(&self, Shard { index, count }: Shard, inputs: &Inputs, jobs: &[Job]) -> ShardStamp {
         let code = files::digest(inputs.units.iter().flat_map(|unit| &unit.build.files));
         let names: Vec<_> = jobs.iter().map(|job| &job.function.name).collect();
-        let settings = (self.arguments.limits, &self.arguments.assume, &self.arguments.prove, self.config.text());
+        let Arguments { limits, assume, prove, cargo, .. } = &self.arguments;
+        let settings = (limits, assume, prove, cargo, self.config.text());
         let run = blake3::hash(format!("{:?}", (env!("CARGO_PKG_VERSION"), code, names, settings)).as_bytes());
         ShardStamp { index, count, functions: jobs.len(), run: run.to_string() }
     }

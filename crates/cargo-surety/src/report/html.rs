@@ -46,10 +46,12 @@ fn finding(finding: &SharedFinding) -> String {
 }
 
 fn excerpt(site: &Site) -> String {
-    let Some([before, token, after]) = site.split_source().map(|parts| parts.map(text)) else { return String::new() };
+    let Some([before, expression, after]) = site.split_source().map(|parts| parts.map(text)) else {
+        return String::new();
+    };
     let lines = (site.excerpt_line..).zip(&site.excerpt).map(|(number, line)| {
         if number == site.line {
-            format!("<span class=hit data-line={number}>{before}<mark>{token}</mark>{after}</span>")
+            format!("<span class=hit data-line={number}>{before}<mark>{expression}</mark>{after}</span>")
         } else {
             format!("<span data-line={number}>{}</span>", text(line))
         }

@@ -9,6 +9,7 @@ mod model;
 mod sarif;
 mod statistics;
 mod text;
+mod underline;
 mod witness_tests;
 mod wording;
 

@@ -236,14 +236,9 @@ impl Site {
         self.excerpt.get(self.line.checked_sub(self.excerpt_line)? as usize).map(String::as_str)
     }
 
-    /// The line in three parts: before the token at the column, the token, and after it.
+    /// The line in three parts, of which the second is to be underlined.
     pub fn split_source(&self) -> Option<[&str; 3]> {
-        let source = self.source()?;
-        let start = source.char_indices().nth(self.column.saturating_sub(1) as usize).map_or(0, |(at, _)| at);
-        let (before, rest) = source.split_at(start);
-        let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
-        let (token, after) = rest.split_at(word.max(rest.chars().next().map_or(0, char::len_utf8)));
-        Some([before, token, after])
+        Some(super::underline::split(self.source()?, self.column))
     }
 }
 

@@ -27,9 +27,9 @@ fn excerpt(finding: &SharedFinding) -> String {
     let title = level.with_name(finding.verdict().to_string()).primary_title(escape(&finding.title()));
     let note = |name: &'static str, text: &str| Level::NOTE.with_name(name).message(escape(text));
     let group = match site.split_source().map(|parts| parts.map(escape_lines)) {
-        Some([before, token, after]) => {
-            let marker = AnnotationKind::Primary.span(before.len()..before.len() + token.len());
-            let snippet = Snippet::source(before + &token + &after).line_start(site.line as usize);
+        Some([before, expression, after]) => {
+            let marker = AnnotationKind::Primary.span(before.len()..before.len() + expression.len());
+            let snippet = Snippet::source(before + &expression + &after).line_start(site.line as usize);
             let snippet = snippet.path(escape(&site.path)).annotation(marker.label(escape(&panic.message)));
             Group::with_title(title).element(snippet)
         }

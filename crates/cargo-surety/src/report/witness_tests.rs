@@ -1,38 +1,46 @@
 //! Witnesses as `#[test]` functions.
 
-use super::{PanicKind, Report};
+use super::{FunctionResult, Panic, PanicKind, Report};
 use crate::terminal::escape;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 /// Marks a file as ours to overwrite.
 pub const HEADER: &str = "// Written by `surety check --emit-tests`.";
 
-/// A module for each source file. A test fails until its panic is mended, unless the panic is documented.
+/// A module of tests for each module of the user's, since a call may name what is private to it.
 pub fn render(report: &Report) -> String {
+    let mut modules = BTreeMap::<_, Vec<_>>::new();
+    for result in report.results.iter().filter(|result| !result.panics.is_empty()) {
+        modules.entry((&result.path, module_of(&result.name))).or_default().push(result);
+    }
     let mut text = format!("{HEADER} Each test fails until its panic is mended.\n");
-    let mut modules = HashSet::new();
-    for results in report.results.chunk_by(|a, b| a.path == b.path) {
+    let mut module_names = HashSet::new();
+    for ((path, _), results) in modules {
         let mut names = HashSet::new();
-        let mut tests = String::new();
-        for (result, panic) in results.iter().flat_map(|result| result.panics.iter().map(move |panic| (result, panic)))
-        {
-            let name = fresh_identifier(&mut names, &format!("witness_{}", result.name));
-            let expected = if panic.kind == PanicKind::Documented { "    #[should_panic]\n" } else { "" };
-            let comment = escape(&format!("{}: {}", panic.site.location, panic.message));
-            let call = &panic.call;
-            tests += &format!(
-                "\n    // {comment}\n    #[test]\n{expected}    fn {name}() {{\n        let _ = {call};\n    }}\n"
-            );
-        }
-        if !tests.is_empty() {
-            let module = fresh_identifier(&mut modules, "surety_witnesses");
-            text += &format!("\n// This module belongs at the end of {}.\n", escape(&results[0].path));
-            text += &format!(
-                "#[cfg(test)]\n#[allow(unused, clippy::all)]\nmod {module} {{\n    use super::*;\n{tests}}}\n"
-            );
-        }
+        let panics = results.iter().flat_map(|result| result.panics.iter().map(move |panic| (result, panic)));
+        let tests: String = panics.map(|(result, panic)| test(&mut names, result, panic)).collect();
+        let place = escape(&format!("{path}, at the end of the module that defines `{}`", results[0].name));
+        let name = fresh_identifier(&mut module_names, "surety_witnesses");
+        text += &format!("\n// This belongs in {place}.\n#[cfg(test)]\n#[allow(unused, clippy::all)]\n");
+        text += &format!("mod {name} {{\n    use super::*;\n{tests}}}\n");
     }
     text
+}
+
+fn test(taken: &mut HashSet<String>, result: &FunctionResult, panic: &Panic) -> String {
+    let name = fresh_identifier(taken, &format!("witness_{}", result.name));
+    let comment = escape(&format!("{}: {}", panic.site.location, panic.message));
+    let expected = if panic.kind == PanicKind::Documented { "    #[should_panic]\n" } else { "" };
+    let call = &panic.call;
+    format!("\n    // {comment}\n    #[test]\n{expected}    fn {name}() {{\n        let _ = {call};\n    }}\n")
+}
+
+/// The modules that lead a function's name, which are told from types by their case.
+fn module_of(name: &str) -> Vec<&str> {
+    let mut segments: Vec<_> = name.trim_start_matches(['<', '&']).split("::").collect();
+    segments.pop();
+    let is_module = |segment: &&str| !segment.contains(|c: char| c.is_uppercase() || c == ' ' || c == '<');
+    segments.into_iter().take_while(is_module).collect()
 }
 
 fn fresh_identifier(taken: &mut HashSet<String>, text: &str) -> String {

@@ -49,3 +49,31 @@ fn a_bad_file_names_the_line_and_the_key() {
     }
     sandbox.text(&["a.rs", "--config=other.toml"]).exits(2).complains(&["other.toml"]);
 }
+
+#[test]
+fn instantiations_and_generators_replace_those_that_would_be_picked() {
+    let code = "fn twice<T: Copy + std::ops::Add<Output = T>>(x: T) -> T { x + x }
+                struct Odd(u8);
+                fn invert(odd: Odd) -> u8 { 1 / odd.0 }";
+    let sandbox = Sandbox::with(code);
+    sandbox.check(&["a.rs"]).has_verdicts(&["twice BUG", "invert BUG"]);
+    let config = "functions.twice.instantiate = [{ T = 'f32' }, { T = 'u64' }]\ngenerators.Odd = '|n: u8| Odd(n | 1)'";
+    sandbox.write("surety.toml", config);
+    let run = sandbox.check(&["a.rs"]);
+    run.has_verdicts(&["twice UNGUARDED", "invert VERIFIED"]);
+    assert_eq!(run.result("twice")["instantiation"], "T = u64");
+}
+
+#[test]
+fn it_can_name_a_baseline_and_ask_for_private_functions() {
+    let sandbox = Sandbox::new();
+    sandbox.write("app/Cargo.toml", "[package]\nname = 'app'\nversion = '1.0.0'\nedition = '2021'");
+    sandbox.write("app/src/lib.rs", "pub fn one() -> u8 { invert(1) }\nfn invert(x: u8) -> u8 { 1 / x }");
+    sandbox.check(&["app"]).exits(0).has_verdicts(&["one VERIFIED"]);
+    sandbox.write("app/surety.toml", "private = true");
+    sandbox.check(&["app"]).exits(1).has_verdicts(&["one VERIFIED", "invert BUG"]);
+    sandbox.write("app/surety.toml", "private = true\nbaseline = 'known.json'");
+    sandbox.check(&["app", "--write-baseline"]).exits(0);
+    assert_mentions(&sandbox.read("app/known.json"), &["invert"]);
+    sandbox.check(&["app"]).exits(0).has_verdicts(&["one VERIFIED", "invert BUG"]);
+}

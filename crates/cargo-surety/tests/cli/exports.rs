@@ -24,6 +24,19 @@ fn emitted_tests_fail_until_the_panics_are_mended() {
 }
 
 #[test]
+fn tests_of_private_functions_go_into_their_own_module() {
+    let code = |inner: &str, outer: &str| {
+        format!("mod inner {{ fn hidden(x: u8) -> u8 {{ 1 / x }}\n{inner} }}\nfn top() {{ panic!() }}\n{outer}")
+    };
+    let sandbox = Sandbox::with(code("", ""));
+    let tests = sandbox.text(&["a.rs", "--emit-tests"]).stdout;
+    let (outer, inner) = tests.split_at(tests.rfind("// This belongs").unwrap());
+    assert_mentions(inner, &["the module that defines `inner::hidden`"]);
+    let program = sandbox.rustc(&code(inner, outer), &["--test"]);
+    Run::from(sandbox.command(program).output().unwrap()).prints(&["0 passed; 2 failed"]);
+}
+
+#[test]
 fn sarif_locates_each_finding() {
     let sandbox = Sandbox::new();
     sandbox.write("my code.rs", format!("{MIXED}async fn later() {{}}"));
@@ -60,7 +73,7 @@ fn html_stands_alone_and_keeps_text_as_text() {
     let html = sandbox.read("report.html");
     assert_mentions(
         &html,
-        &["ratio(0, 0)", "&lt;script&gt;", "&lt;/pre&gt;&lt;img", "&lt;b&gt;.rs", "<mark>a</mark> / b"],
+        &["ratio(0, 0)", "&lt;script&gt;", "&lt;/pre&gt;&lt;img", "&lt;b&gt;.rs", "<mark>a / b</mark>"],
     );
     for live in ["<script", "<img", "<link", "href=", "url("] {
         assert!(!html.contains(live), "{live}");

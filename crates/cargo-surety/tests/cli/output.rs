@@ -40,7 +40,7 @@ BUG: `ratio` can panic
  --> a.rs:1:35
   |
 1 | fn ratio(a: u32, b: u32) -> u32 { a / b }
-  |                                   ^ attempt to divide by zero
+  |                                   ^^^^^ attempt to divide by zero
   |
   = call: ratio(0, 0)
 
