@@ -132,6 +132,12 @@ impl Search<'_, '_> {
         if machine.effort() >= self.last_effort() {
             return Err(Limit::Effort);
         }
+        let bounds = machine.settings.bounds;
+        let long = 2 * u64::from(bounds.elements.max(bounds.string_bytes)) + 4;
+        let is_in_long_loop = |state: &State| state.loops.iter().any(|turns| turns.count > long);
+        if machine.effort() >= machine.settings.effort_in_long_loop && self.schedule.states().any(is_in_long_loop) {
+            return Err(Limit::Effort);
+        }
         if machine.is_past_deadline() {
             return Err(Limit::Time);
         }

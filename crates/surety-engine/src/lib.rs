@@ -32,4 +32,4 @@ pub use hunt::hunt;
 pub use induction::{Induction, prove_by_induction};
 pub use models::keeps_call;
 pub use outcome::{Assumption, BoundedBy, Exploration, Failure, Gap, GapKind, Limit, Place, Statistics};
-pub use settings::{Bounds, Integers, Settings};
+pub use settings::{Bounds, Integers, Settings, Store};

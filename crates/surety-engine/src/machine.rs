@@ -25,6 +25,7 @@ pub(crate) const BRANCH_BUDGET: Budget = Budget { conflicts: 300 };
 const VALUE_BUDGET: Budget = Budget { conflicts: 50_000 };
 /// Enough for every small integer input.
 const MOST_SPLITS: u32 = 2100;
+const FEW_VALUES: u128 = 16;
 
 pub(crate) struct Machine<'p> {
     pub program: &'p Program,
@@ -200,6 +201,9 @@ impl<'p> Machine<'p> {
             return Err(Stop::gap(GapKind::TooManyValues));
         }
         let range = self.solver.range(&self.terms, &state.path, term);
+        if self.induction.is_some() && range.max() - range.min() > FEW_VALUES {
+            return Err(Stop::gap(GapKind::TooManyValues));
+        }
         let picked = self.some_value(state, term, range)?;
         let constant = self.terms.constant(range.bits(), picked);
         let is_picked = self.terms.eq(term, constant);
@@ -251,7 +255,7 @@ impl<'p> Machine<'p> {
 
     /// The next value to try. Going up a narrow range keeps the rest a range, which later questions can use.
     fn some_value(&mut self, state: &mut State<'p>, term: Term, range: Range) -> Step<u128> {
-        if range.max() - range.min() <= 16 {
+        if range.max() - range.min() <= FEW_VALUES {
             return Ok(range.min());
         }
         if !state.path.is_witnessed() {

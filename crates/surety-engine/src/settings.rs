@@ -18,12 +18,21 @@ pub struct Settings {
     pub merging: bool,
     /// The most work to do, in a unit of about one interpreted instruction. Unlike a deadline, it is repeatable.
     pub effort: u64,
+    /// The most work to do while a loop runs on far beyond the bounds, as one that needs induction does.
+    pub effort_in_long_loop: u64,
     /// The most further work to do once a failure is known, in search of others.
     pub effort_after_failure: u64,
     pub deadline: Option<Instant>,
     pub memory_bytes: usize,
     /// Tells the user's source files from those of libraries and harnesses, by their name in the debug information.
     pub is_user_file: Arc<dyn Fn(&str) -> bool + Send + Sync>,
+    pub store: Option<Arc<dyn Store>>,
+}
+
+/// Somewhere to keep, between runs, the tables that the engine works out from std. It must give back only what it got.
+pub trait Store: Send + Sync {
+    fn get(&self, key: &[u8]) -> Option<Vec<u8>>;
+    fn put(&self, key: &[u8], bytes: &[u8]);
 }
 
 /// The largest inputs that a harness may make.
@@ -65,10 +74,12 @@ impl Default for Settings {
             integers: Integers::Full,
             merging: true,
             effort: u64::MAX,
+            effort_in_long_loop: u64::MAX,
             effort_after_failure: 10_000_000,
             deadline: None,
             memory_bytes: 4096 << 20,
             is_user_file: Arc::new(|_| true),
+            store: None,
         }
     }
 }

@@ -6,8 +6,8 @@ use super::search::{Round, Search};
 use crate::report::{PanicKind, Verdict};
 use surety_engine::{GapKind, Induction, Integers, Limit};
 
-/// The effort of a first exploration. One that cannot finish thus leaves time for other ways.
-const FIRST_EFFORT: u64 = 30_000_000;
+/// The effort of a first exploration that is caught in a loop. One that cannot finish thus leaves time for other ways.
+const FIRST_EFFORT: u64 = 15_000_000;
 const INDUCTION_EFFORT: u64 = 12_000_000;
 pub const NO_LIMIT: u64 = u64::MAX;
 
@@ -117,13 +117,13 @@ impl Evidence {
 }
 
 fn first_try(search: &mut Search, integers: Integers, effort: u64) -> Round {
-    let round = search.explore(integers, FIRST_EFFORT.min(effort));
+    let round = search.explore_unless_looping(integers, effort, FIRST_EFFORT);
     by_induction(search, round, integers, effort)
 }
 
 /// Explores again with all the effort allowed, if effort is what `first` lacked.
 fn second_try(search: &mut Search, first: Round, integers: Integers, effort: u64) -> Round {
-    let is_worthwhile = first.stopped_by(Limit::Effort) && effort > FIRST_EFFORT && !is_settled(search);
+    let is_worthwhile = first.stopped_by(Limit::Effort) && effort / 2 > first.exploration.statistics.effort && !is_settled(search);
     if is_worthwhile && search.has_time() { search.explore(integers, effort) } else { first }
 }
 

@@ -14,6 +14,7 @@ mod packages;
 mod search;
 mod selftest;
 mod shard;
+mod tables;
 
 pub use arguments::Arguments;
 pub use config::Config;

@@ -1,7 +1,9 @@
 //! Explores one harness, as often as its verdict needs, and replays natively what the engine finds.
 
 use super::documented::Admits;
+use super::tables::Tables;
 use crate::report::{PanicKind, Statistics};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use surety_engine::{Bounds, Exploration, Failure, GapKind, Induction, Integers, Limit, Place, Settings};
 use surety_ir::{Program, Symbol};
@@ -62,6 +64,10 @@ impl Search<'_> {
         self.run(Settings { integers, effort, ..self.settings.clone() }, surety_engine::explore)
     }
 
+    pub fn explore_unless_looping(&mut self, integers: Integers, effort: u64, effort_in_long_loop: u64) -> Round {
+        self.run(Settings { integers, effort, effort_in_long_loop, ..self.settings.clone() }, surety_engine::explore)
+    }
+
     /// Tries inputs within `bounds` one by one.
     pub fn hunt(&mut self, bounds: Bounds, effort: u64, seed: u64) {
         let settings = Settings { bounds, effort, ..self.settings.clone() };
@@ -83,6 +89,7 @@ impl Search<'_> {
     }
 
     fn run(&mut self, settings: Settings, engine: impl FnOnce(&Program, Symbol, &Settings) -> Exploration) -> Round {
+        let settings = Settings { store: Some(Arc::new(Tables)), ..settings };
         let start = Instant::now();
         let exploration = engine(self.program, self.entry, &settings);
         let explored = Instant::now();

@@ -27,6 +27,10 @@ const MOST_CONCRETE_TURNS: u32 = 300;
 /// How many more turns to unroll when a loop allocates or frees, in the hope that it settles.
 const MOST_RESTARTS: u32 = 3;
 
+/// An attempt for any length that forks this often is unlikely to succeed, and most attempts are for a function
+/// that already has a bounded proof.
+const MOST_STATES_OF_ANY_LENGTH: u64 = 200;
+
 /// How an attempt at a proof treats inputs and loops.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Induction {
@@ -74,7 +78,9 @@ impl<'p> Prover<'_, 'p> {
         let (mut schedule, mut turn) = (Schedule::default(), Turn::default());
         states.into_iter().for_each(|state| schedule.add(state));
         while let Some((mut state, mut pause)) = schedule.next(self.machine) {
-            if self.machine.effort() >= self.machine.settings.effort || self.machine.is_past_deadline() {
+            let machine = &*self.machine;
+            let has_spread = machine.takes_any_length() && machine.statistics.states > MOST_STATES_OF_ANY_LENGTH;
+            if has_spread || machine.effort() >= machine.settings.effort || machine.is_past_deadline() {
                 return None;
             }
             if let Some(scope) = scope {

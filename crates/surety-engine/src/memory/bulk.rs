@@ -81,6 +81,7 @@ impl<'p> Machine<'p> {
             let (left, right) = (self.advanced(left, index), self.advanced(right, index));
             let (a, b) = (self.read(state, left, 1)?, self.read(state, right, 1)?);
             self.other_effort += 2;
+            check_piecewise(index / 64)?;
             if a == b {
                 continue;
             }

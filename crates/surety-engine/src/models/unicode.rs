@@ -17,6 +17,7 @@ use crate::state::{Phase, Role, State};
 use crate::tape::Tape;
 use crate::value::Value;
 
+const TREE_FORMAT: &[u8] = b"character tree 1";
 const CHARACTER_BITS: u8 = 21;
 /// A block of characters with this few free bits is run one by one, and a larger one is first tried as a whole.
 const SINGLE_STEP_BITS: u8 = 6;
@@ -62,7 +63,7 @@ impl<'p> Machine<'p> {
             let mut trees = TREES.lock().unwrap_or_else(PoisonError::into_inner);
             trees.get_or_insert_default().entry(self.program.name(symbol).into()).or_default().clone()
         };
-        let tree = if self.is_tabulating { &None } else { cell.get_or_init(|| tabulate(self.program, symbol)) };
+        let tree = if self.is_tabulating { &None } else { cell.get_or_init(|| stored_tree(self.program, symbol, self.settings)) };
         let Some(tree) = tree else { return self.enter_symbol(state, symbol, call, arguments, Role::Ordinary) };
         let range = self.solver.range(&self.terms, &state.path, character);
         let mut answer = |index, bits| self.tree_term(tree, character, range, (0, CHARACTER_BITS), index, bits);
@@ -157,6 +158,37 @@ impl<'p> Machine<'p> {
         let [Value::Known(a), Value::Known(b), Value::Known(c)] = parts else { return None };
         Some([a, b, c].map(|part| part as u32))
     }
+}
+
+impl Tree {
+    fn write(&self, bytes: &mut Vec<u8>) {
+        bytes.push(matches!(self, Tree::Split(_)).into());
+        match self {
+            Tree::Leaf(answer) => bytes.extend(answer.iter().flat_map(|part| part.to_le_bytes())),
+            Tree::Split(halves) => halves.iter().for_each(|half| half.write(bytes)),
+        }
+    }
+
+    fn read(bytes: &mut &[u8], free: u8) -> Option<Tree> {
+        if *bytes.split_off_first()? == 1 {
+            let free = free.checked_sub(1)?;
+            return Some(Tree::Split(Box::new([Tree::read(bytes, free)?, Tree::read(bytes, free)?])));
+        }
+        let mut part = || Some(u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?));
+        Some(Tree::Leaf([part()?, part()?, part()?]))
+    }
+}
+
+/// A table takes up to a second to work out, so it is kept if there is somewhere to keep it.
+fn stored_tree(program: &Program, symbol: Symbol, settings: &Settings) -> Option<Tree> {
+    let Some(store) = &settings.store else { return tabulate(program, symbol) };
+    let key = [TREE_FORMAT, program.name(symbol).as_bytes(), &program.fingerprint(symbol)].concat();
+    store.get(&key).and_then(|bytes| Tree::read(&mut &bytes[..], CHARACTER_BITS)).or_else(|| {
+        let (tree, mut bytes) = (tabulate(program, symbol)?, Vec::new());
+        tree.write(&mut bytes);
+        store.put(&key, &bytes);
+        Some(tree)
+    })
 }
 
 /// Runs on a machine of its own, so that an exploration's effort is the same whether or not it was first to ask.
