@@ -6,7 +6,9 @@ unsafe extern "C" {
     pub fn __surety_char() -> u32;
     pub fn __surety_choice(count: u32) -> u32;
     pub fn __surety_fork(count: u32) -> u32;
-    pub fn __surety_length(room: *mut usize) -> usize;
+    pub fn __surety_length(room: *mut usize, element_size: usize) -> usize;
+    /// In a proof for any length, fills the bytes with any values at all. Otherwise it does nothing and gives false.
+    pub fn __surety_arbitrary(start: *mut u8, bytes: usize) -> bool;
     pub fn __surety_text_length(room: *mut usize) -> usize;
     pub fn __surety_text(buffer: *mut u8, length: usize, room: usize);
     pub fn __surety_descend(depth: u32) -> bool;

@@ -100,15 +100,19 @@ pub unsafe fn __surety_fork(count: u32) -> u32 {
     unsafe { __surety_choice(count) }
 }
 
-pub unsafe fn __surety_length(room: *mut usize) -> usize {
+pub unsafe fn __surety_length(room: *mut usize, _element_size: usize) -> usize {
     let [length, available] = [(); 2].map(|()| next(|entry| entry as usize as u128) as usize);
     require(length <= available && available <= MOST_ROOM);
     unsafe { *room = available };
     length
 }
 
+pub unsafe fn __surety_arbitrary(_start: *mut u8, _bytes: usize) -> bool {
+    false
+}
+
 pub unsafe fn __surety_text_length(room: *mut usize) -> usize {
-    unsafe { __surety_length(room) }
+    unsafe { __surety_length(room, 1) }
 }
 
 pub unsafe fn __surety_text(buffer: *mut u8, length: usize, room: usize) {

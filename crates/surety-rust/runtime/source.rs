@@ -169,10 +169,13 @@ impl Source<'static> {
     }
 
     fn elements<T>(self, depth: u32, make: Make<T>) -> (*mut T, usize) {
-        let (length, room) = self.length(|room| unsafe { hooks::__surety_length(room) });
-        let start = allocate(size_of::<T>().wrapping_mul(room), align_of::<T>());
+        let (length, room) = self.length(|room| unsafe { hooks::__surety_length(room, size_of::<T>()) });
+        let bytes = size_of::<T>().wrapping_mul(room);
+        let start = allocate(bytes, align_of::<T>());
         unsafe {
-            self.fill(start, room, depth, make);
+            if !hooks::__surety_arbitrary(start, bytes) {
+                self.fill(start, room, depth, make);
+            }
             (hooks::shrink(start, size_of::<T>(), align_of::<T>(), length, room) as *mut T, length)
         }
     }
