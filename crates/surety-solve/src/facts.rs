@@ -3,12 +3,18 @@
 //! Every fact is a consequence of the path's conditions, and a fact only ever gets tighter as the path grows.
 
 use smallvec::{SmallVec, smallvec};
-use surety_term::{BinaryOp, Node, Range, Term, Terms, UnaryOp};
+use surety_term::{BinaryOp, FloatRange, Knowledge, Node, Range, Term, Terms, UnaryOp};
 
 use crate::map::Map;
 
 #[derive(Clone, Default)]
-pub(crate) struct Facts(Map<Fact>);
+pub(crate) struct Facts {
+    ranges: Map<Fact>,
+    floats: Map<FloatRange>,
+}
+
+/// Lends the facts to a walk over float terms.
+struct FloatView<'a>(&'a Facts, &'a Terms);
 
 /// Conditions, each with the truth value that is asked of it.
 pub(crate) type Literals = SmallVec<[(Term, bool); 2]>;
@@ -24,6 +30,8 @@ struct Fact {
 const RANGE_FUEL: u32 = 40;
 /// The same for the many queries that one assumption makes.
 const OPERAND_FUEL: u32 = 12;
+/// The same for the integers in a walk over floats. So little starts no other walk.
+const INTEGER_FUEL: u32 = 4;
 /// How many terms one literal may tighten.
 const NARROWING_FUEL: u32 = 24;
 
@@ -43,7 +51,7 @@ pub(crate) fn is_within(inner: &Range, outer: &Range) -> bool {
 
 impl Facts {
     pub fn get(&self, term: Term) -> Option<&Range> {
-        self.0.get(term.index()).map(|fact| &fact.range)
+        self.ranges.get(term.index()).map(|fact| &fact.range)
     }
 
     /// The range on record, without a look at the operands.
@@ -52,7 +60,7 @@ impl Facts {
     }
 
     pub fn range(&self, terms: &Terms, term: Term) -> Range {
-        if self.0.is_empty() {
+        if self.ranges.is_empty() {
             return terms.range(term);
         }
         // Facts that contradict each other belong to a path that no input takes, where any range is right.
@@ -65,9 +73,10 @@ impl Facts {
 
     /// Records that the term lies in the range. `None` if that contradicts the record.
     pub fn tighten(&mut self, terms: &Terms, term: Term, range: Range) -> Option<()> {
-        let old = self.0.get(term.index()).copied().unwrap_or(Fact { range: terms.range(term), subject_since: None });
+        let old =
+            self.ranges.get(term.index()).copied().unwrap_or(Fact { range: terms.range(term), subject_since: None });
         if !is_within(&old.range, &range) {
-            self.0.insert(term.index(), Fact { range: old.range.meet(range)?, ..old });
+            self.ranges.insert(term.index(), Fact { range: old.range.meet(range)?, ..old });
         }
         Some(())
     }
@@ -104,22 +113,23 @@ impl Facts {
 
     /// Notes that the term, with this range, is a subject of the path from this length on. False if it already was one.
     pub fn mark_subject(&mut self, term: Term, range: Range, length: u32) -> bool {
-        let is_new = self.0.get(term.index()).is_none_or(|fact| fact.subject_since.is_none());
+        let is_new = self.ranges.get(term.index()).is_none_or(|fact| fact.subject_since.is_none());
         if is_new {
-            self.0.insert(term.index(), Fact { range, subject_since: Some(length) });
+            self.ranges.insert(term.index(), Fact { range, subject_since: Some(length) });
         }
         is_new
     }
 
     /// What holds on either of two paths that share their first `shared` conditions. Adds to `steps` for each join.
     pub fn join(&self, other: &Self, shared: u32, steps: &mut u64) -> Self {
-        Self(self.0.intersect(&other.0, &mut |a, b| {
+        let ranges = self.ranges.intersect(&other.ranges, &mut |a, b| {
             *steps += 1;
             Fact {
                 range: if a.range == b.range { a.range } else { a.range.join(b.range) },
                 subject_since: a.subject_since.filter(|&length| length <= shared),
             }
-        }))
+        });
+        Self { ranges, floats: self.floats.intersect(&other.floats, &mut |a, b| a.join(*b)) }
     }
 
     /// Records a range, and pushes it down to the operands.
@@ -132,6 +142,9 @@ impl Facts {
         let mut before = SmallVec::<[Range; 3]>::new();
         for operand in node.operands() {
             before.push(self.derive(terms, operand, &mut { OPERAND_FUEL })?);
+        }
+        if let (Node::Float(..), 1, Some(outcome)) = (node, range.bits(), range.as_constant()) {
+            self.learn_floats(terms, term, outcome != 0)?;
         }
         let mut after = before.clone();
         if !before.is_empty() && !terms.narrow(term, range, &mut after) {
@@ -147,6 +160,16 @@ impl Facts {
         for ((operand, before), after) in node.operands().zip(&before).zip(&after) {
             if before != after {
                 self.narrow(terms, operand, *after, fuel)?;
+            }
+        }
+        Some(())
+    }
+
+    fn learn_floats(&mut self, terms: &Terms, test: Term, outcome: bool) -> Option<()> {
+        for (term, set) in terms.float_consequences(test, outcome, &FloatView(self, terms)) {
+            let set = Some(set.meet(FloatView(self, terms).float_range(term))).filter(|set| !set.is_empty())?;
+            if terms.as_constant(term).is_none() {
+                self.floats.insert(term.index(), set);
             }
         }
         Some(())
@@ -168,6 +191,12 @@ impl Facts {
         let mut left = allowed;
         let derived = match node {
             Node::Select(condition, a, b) => self.derive_select(terms, term, condition, [a, b], &mut left)?,
+            Node::Float(..) | Node::Convert(..) if *fuel > INTEGER_FUEL => {
+                match terms.float_result(term, &FloatView(self, terms)) {
+                    None => self.derive_operation(terms, term, &mut left)?,
+                    derived => derived,
+                }
+            }
             _ => self.derive_operation(terms, term, &mut left)?,
         };
         *fuel -= 1 + allowed - left;
@@ -221,5 +250,20 @@ impl Facts {
         let range = self.derive(terms, term, &mut share);
         *fuel += share;
         range
+    }
+}
+
+impl Knowledge for FloatView<'_> {
+    fn range(&self, term: Term) -> Range {
+        let Self(facts, terms) = self;
+        match terms.node(term) {
+            // The walk takes these apart itself.
+            Node::Float(..) | Node::Convert(..) | Node::Select(..) => facts.stored(terms, term),
+            _ => facts.derive(terms, term, &mut { INTEGER_FUEL }).unwrap_or_else(|| facts.stored(terms, term)),
+        }
+    }
+
+    fn float_range(&self, term: Term) -> FloatRange {
+        self.0.floats.get(term.index()).copied().unwrap_or(FloatRange::ANY)
     }
 }

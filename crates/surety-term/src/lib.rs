@@ -16,5 +16,5 @@ mod terms;
 
 pub use evaluate::{Evaluator, Model};
 pub use node::{BinaryOp, ConstantId, Conversion, FloatOp, Node, Term, TestOp, UnaryOp};
-pub use range::Range;
+pub use range::{FloatFacts, FloatRange, Knowledge, Range};
 pub use terms::Terms;

@@ -5,6 +5,7 @@ mod circuits;
 mod costs;
 mod enumeration;
 mod exploration;
+mod floats;
 
 use fastrand::Rng;
 use surety_term::concrete::mask;

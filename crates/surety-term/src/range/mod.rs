@@ -2,10 +2,14 @@
 
 mod arithmetic;
 mod bitwise;
+mod float;
+mod float_terms;
 mod narrow;
 mod pool;
 mod transfer;
 
+pub use float::FloatRange;
+pub use float_terms::{FloatFacts, Knowledge};
 pub(crate) use pool::{RangeId, RangePool};
 
 use crate::concrete::{mask, sign_bit, signed, signed_limits};

@@ -1,6 +1,6 @@
 //! Backward propagation: what the range of a result says about the operands.
 
-use super::Range;
+use super::{FloatRange, Range};
 use crate::concrete::{mask, signed, signed_limits};
 use crate::{BinaryOp, Node, Term, Terms, TestOp, UnaryOp};
 
@@ -39,6 +39,13 @@ impl Terms {
             (Node::SignExtend(_), [a, ..]) => {
                 let source = result.halves().map(|half| half.extracted(0, a.bits)).reduce(Range::join)?;
                 *a = a.meet(source)?;
+            }
+            (Node::Float(op, _), [a, b, ..]) if op.is_test() => {
+                if let Some(outcome) = result.as_constant() {
+                    let [left, right] =
+                        FloatRange::narrow(op, a.bits, outcome == 1, FloatRange::of(*a), FloatRange::of(*b));
+                    (*a, *b) = (left.restrict(*a)?, right.restrict(*b)?);
+                }
             }
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use super::Range;
 use super::narrow::narrow_test;
-use crate::concrete::{self, sign_bit};
+use crate::concrete;
 use crate::{BinaryOp, Conversion, Node, Term, Terms, UnaryOp};
 
 impl Terms {
@@ -34,15 +34,18 @@ impl Terms {
             Node::Concat(high, low) => operand(0, high).concatenated(operand(1, low)),
             Node::ZeroExtend(a) => operand(0, a).zero_extended(bits),
             Node::SignExtend(a) => operand(0, a).sign_extended(bits),
-            Node::Float(op, terms) => {
-                match [0, 1, 2].map(|position| operand(position, terms[position]).as_constant()) {
-                    [Some(a), Some(b), Some(c)] => {
-                        Range::constant(bits, concrete::float(op, self.bits(terms[0]), [a, b, c]))
-                    }
-                    _ => Range::full(bits),
-                }
+            Node::Convert(conversion @ (Conversion::SignedToFloat | Conversion::UnsignedToFloat), a) => {
+                operand(0, a).as_floats(conversion, bits)
             }
-            Node::Convert(conversion, a) => operand(0, a).converted(conversion, bits),
+            Node::Float(..) | Node::Convert(..) => {
+                let exact = self.apply(node, bits, |position, term| operand(position, term).as_constant().ok_or(()));
+                let range = |term| match node.operands().position(|each| each == term) {
+                    Some(position) => operand(position, term),
+                    None => self.range(term),
+                };
+                let exact = exact.ok().map(|value| Range::constant(bits, value));
+                exact.or_else(|| self.float_node_range(node, bits, &range)).expect("the node works on floats")
+            }
         }
     }
 
@@ -96,22 +99,11 @@ impl Range {
         }
     }
 
-    fn converted(self, conversion: Conversion, bits: u8) -> Range {
+    /// The patterns of the floats that the members convert to.
+    pub(super) fn as_floats(self, conversion: Conversion, bits: u8) -> Range {
         let convert = |value| concrete::convert(conversion, self.bits, bits, value);
         // Conversions keep order, and the patterns of floats of one sign are ordered by magnitude.
         let between = |a: u128, b: u128| Range::unsigned(bits, convert(a).min(convert(b)), convert(a).max(convert(b)));
-        match conversion {
-            _ if self.min == self.max => Range::constant(bits, convert(self.min)),
-            Conversion::SignedToFloat | Conversion::UnsignedToFloat => {
-                self.halves().map(|half| between(half.min, half.max)).reduce(Range::join).expect("a range has a member")
-            }
-            _ if self.max <= infinity(self.bits) => between(self.min, self.max),
-            _ => Range::full(bits),
-        }
+        self.halves().map(|half| between(half.min, half.max)).reduce(Range::join).expect("a range has a member")
     }
-}
-
-/// The pattern of positive infinity, which is the greatest that is neither NaN nor negative.
-fn infinity(bits: u8) -> u128 {
-    sign_bit(bits) - (1 << if bits == 32 { f32::MANTISSA_DIGITS - 1 } else { f64::MANTISSA_DIGITS - 1 })
 }

@@ -1,6 +1,7 @@
 //! Tests of the crate through its public interface.
 
 mod concrete;
+mod float_ranges;
 mod floats;
 mod idioms;
 mod ranges;
