@@ -80,7 +80,10 @@ impl Entry {
 /// A digest of the files that a result quotes, if it quotes any.
 fn sources(result: &FunctionResult) -> Option<String> {
     let sites = result.panics.iter().map(|panic| &panic.site).chain(&result.unapproached);
-    let quoted: BTreeSet<_> = sites.map(|site| &site.path).collect();
+    let mut quoted: BTreeSet<_> = sites.map(|site| &site.path).collect();
     let has_witness = result.full_range.as_ref().is_some_and(|full| full.call.is_some());
-    (has_witness || !quoted.is_empty()).then(|| files::digest(quoted.into_iter().chain([&result.path])))
+    (has_witness || !quoted.is_empty()).then(|| {
+        quoted.insert(&result.path);
+        files::digest(quoted)
+    })
 }

@@ -123,7 +123,8 @@ fn first_try(search: &mut Search, integers: Integers, effort: u64) -> Round {
 
 /// Explores again with all the effort allowed, if effort is what `first` lacked.
 fn second_try(search: &mut Search, first: Round, integers: Integers, effort: u64) -> Round {
-    let is_worthwhile = first.stopped_by(Limit::Effort) && effort / 2 > first.exploration.statistics.effort && !is_settled(search);
+    let is_worthwhile =
+        first.stopped_by(Limit::Effort) && effort / 2 > first.exploration.statistics.effort && !is_settled(search);
     if is_worthwhile && search.has_time() { search.explore(integers, effort) } else { first }
 }
 

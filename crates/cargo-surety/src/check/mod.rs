@@ -26,7 +26,6 @@ use anyhow::Context;
 use cache::Cache;
 use inputs::Inputs;
 use job::Job;
-use names::Matches;
 use std::path::Path;
 use std::time::Instant;
 use surety_rust::{Function, Plan, Request};
@@ -110,7 +109,7 @@ impl Run {
     /// A name or an expression that applies to nothing is a mistake, and must not pass in silence.
     fn unmet_requests(&self, functions: &[&Function]) -> Vec<String> {
         let Arguments { functions: names, assume, prove, .. } = &self.arguments;
-        let unmatched = names.iter().filter(|name| !functions.iter().any(|function| function.matches(name)));
+        let unmatched = names::unmatched(names, functions);
         let mut errors: Vec<_> = unmatched.map(|name| format!("no function matches `{name}`")).collect();
         if functions.is_empty() && errors.is_empty() {
             errors.push("there is no function to check".to_owned());

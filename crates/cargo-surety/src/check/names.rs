@@ -20,3 +20,14 @@ impl Matches for Function {
         paths.iter().any(|path| path.strip_suffix(&pattern).is_some_and(|rest| rest.is_empty() || rest.ends_with("::")))
     }
 }
+
+/// The patterns that account for none of `selected`, which are the functions that the front end picked by them.
+pub fn unmatched<'a>(patterns: &'a [String], selected: &[&Function]) -> impl Iterator<Item = &'a String> {
+    let last_segment = |path: &str| path.rsplit("::").next().map(str::to_owned);
+    // The front end knows a function by other paths too: with its crate's name, or through a private module.
+    let by_alias = selected.iter().filter(|function| !patterns.iter().any(|pattern| function.matches(pattern)));
+    let by_alias: Vec<_> = by_alias.map(|function| last_segment(&function.name)).collect();
+    patterns.iter().filter(move |pattern| {
+        !selected.iter().any(|function| function.matches(pattern)) && !by_alias.contains(&last_segment(pattern))
+    })
+}

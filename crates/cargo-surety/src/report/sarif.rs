@@ -52,7 +52,7 @@ pub fn render(report: &Report, gate: Gate) -> String {
     }))
 }
 
-/// Brackets are escaped, since SARIF reads `[text](target)` in a message as a link.
+/// SARIF reads `[text](target)` in a message as a link, unless the bracket is escaped.
 fn message(text: &str) -> Value {
     json!({ "text": text.replace("](", "\\](") })
 }

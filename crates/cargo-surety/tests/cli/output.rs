@@ -154,3 +154,17 @@ fn the_example_of_the_readme_gives_what_it_shows() {
         "boxes VERIFIED",
     ]);
 }
+
+#[test]
+fn a_function_is_selected_by_the_end_of_any_of_its_paths() {
+    let code = "mod inner { pub fn half(x: u8) -> u8 { x / 2 } }\nstruct Unit;\nimpl Default for Unit { fn default() -> Unit { Unit } }";
+    let sandbox = Sandbox::with(code);
+    for name in ["half", "inner::half", "crate::inner::half", "a::inner::half"] {
+        sandbox.check(&["a.rs", "--function", name]).exits(0).has_verdicts(&["inner::half VERIFIED"]);
+    }
+    sandbox
+        .check(&["a.rs", "--function=Unit::default"])
+        .exits(0)
+        .has_verdicts(&["<Unit as Default>::default VERIFIED"]);
+    sandbox.check(&["a.rs", "--function=half", "--function=outer::half"]).exits(2).complains(&["`outer::half`"]);
+}
