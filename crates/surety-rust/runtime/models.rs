@@ -71,7 +71,9 @@ fn check_float(text: &str) -> Result<(), ParseFloatError> {
 }
 
 fn is_magnitude(text: &[u8]) -> bool {
-    let is_word = |word: &[u8]| text.len() == word.len() && text.iter().zip(word).fold(true, |all, (a, b)| all & (a | 0x20 == *b));
+    let is_word = |word: &[u8]| {
+        text.len() == word.len() && text.iter().zip(word).fold(true, |all, (a, b)| all & (a | 0x20 == *b))
+    };
     // One pass with no branch on the text, so that it is one state.
     let (mut valid, mut digits, mut point, mut exponent, mut after_e) = (true, false, false, false, false);
     for &byte in text {
@@ -114,7 +116,9 @@ mod tests {
     #[test]
     fn no_float_is_longer_than_the_model_allows() {
         for float in [f64::MIN, -f64::MIN_POSITIVE, -f64::from_bits(1), -f64::from_bits((1 << 52) - 1), f64::NAN] {
-            for (text, precision) in [(format!("{float}"), 0), (format!("{float:?}"), 0), (format!("{float:.400}"), 400)] {
+            for (text, precision) in
+                [(format!("{float}"), 0), (format!("{float:?}"), 0), (format!("{float:.400}"), 400)]
+            {
                 assert!(text.is_ascii() && (1..=LONGEST_FLOAT + precision).contains(&text.len()), "{text}");
             }
         }

@@ -55,6 +55,7 @@ pub struct Build {
     /// Where each of those is, by its name.
     paths: Arc<HashMap<PathBuf, PathBuf>>,
     harness_source: String,
+    any_state: HashMap<String, Harness>,
     replayer: Replayer,
 }
 
@@ -67,6 +68,14 @@ impl Build {
     /// Where to read a user's file, given its name in a [`Function`], a [`Panic`](crate::Panic) or the debug information.
     pub fn source_path(&self, file: &str) -> PathBuf {
         self.paths.get(&file_key(file)).cloned().unwrap_or_else(|| file.into())
+    }
+
+    /// For a harness that builds a value through its constructors, a twin that fills the private fields freely.
+    ///
+    /// It is often far cheaper, and a proof of it covers every state within its bounds, however that was reached. Its
+    /// failures mean nothing, since no caller may be able to reach the state.
+    pub fn any_state(&self, harness: &Harness) -> Option<&Harness> {
+        self.any_state.get(&harness.symbol)
     }
 
     /// Runs a harness on a tape in a fresh process. The first call waits for the replay binary.
@@ -306,6 +315,7 @@ impl Builder<'_> {
             files,
             paths,
             harness_source,
+            any_state: std::mem::take(&mut planned.any_state),
             replayer: Replayer::new(krate, planned, native, binary, self.library.loader(), self.scratch),
         })
     }

@@ -98,6 +98,17 @@ fn instantiations_and_generators_can_be_supplied() {
 }
 
 #[test]
+fn a_built_value_has_a_twin_that_fills_its_fields() {
+    let source =
+        "struct Odd(u8); impl Odd { fn new(n: u8) -> Odd { Odd(n | 1) } fn inverse(&self) -> u8 { 1 / self.0 } }";
+    let build = build(source, Request::default()).unwrap();
+    let [new, inverse] = [0, 1].map(|index| &harnesses(&build.functions[index])[0]);
+    assert!(build.any_state(new).is_none());
+    assert_eq!(replay(&build, inverse, &[0]), Replay::Returned);
+    assert!(matches!(replay(&build, build.any_state(inverse).unwrap(), &[0]), Replay::Panicked(_)));
+}
+
+#[test]
 fn only_whole_expressions_are_taken() {
     for text in ["result >", "true); } fn more() { (true", ""] {
         let outcome = build("fn f() {}", Request { prove: Some(text.into()), ..Request::default() });

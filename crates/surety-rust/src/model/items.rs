@@ -1,10 +1,10 @@
 //! Builds the model from a crate's syntax: first the names, then what each stands for.
 
 use super::lower::{Lowerer, Syntax, written};
-use super::names::{Import, Namespace, Target};
+use super::names::Target;
 use super::{
-    Bound, Callable, Crate, Definition, DefinitionId, Field, GenericParameter, Generics, Implementation, Kind, Module,
-    ModuleId, Name, Owner, Parameter, Role, Shape, Ty, Variant, Visibility, last_segment, std_names,
+    Bound, Callable, Crate, DefinitionId, Field, GenericParameter, Generics, Implementation, Kind, ModuleId, Name,
+    Owner, Parameter, Role, Shape, Ty, Variant, Visibility, last_segment, std_names,
 };
 use crate::syntax::{
     Attributes, Configuration, Locator, Tree, folded_block, is_built_in_derive, literal_names, nested_functions, words,
@@ -71,113 +71,7 @@ impl Crate {
         krate.find_public_api();
         (krate, types)
     }
-
-    /// Gives every item its name and resolves the imports.
-    fn declare<'t>(&mut self, tree: &'t Tree, configuration: &Configuration) -> (Syntax<'t>, Vec<Declared<'t>>) {
-        for (index, module) in tree.modules.iter().enumerate() {
-            let (path, parent, anchor) = (module.path.clone(), module.parent.map(ModuleId), module.anchor);
-            self.modules.push(Module { path, parent, anchor, scope: Default::default(), paths: Default::default() });
-            if let (Some(parent), Some(name)) = (parent, module.path.last()) {
-                let attributes = Attributes { is_hidden: module.is_hidden, ..Attributes::default() };
-                let kind = Kind::Module(ModuleId(index));
-                self.define(parent, name.clone(), Namespace::Types, &module.visibility, &attributes, kind);
-            }
-        }
-        let (mut syntax, mut declared, mut imports) = (Syntax::new(), Vec::new(), Vec::new());
-        for (module, items) in tree.modules.iter().enumerate().map(|(index, module)| (ModuleId(index), &module.items)) {
-            for (item, attributes) in items {
-                let named = match item {
-                    syn::Item::Struct(it) => Some((&it.ident, Namespace::Types, &it.vis, Kind::Other)),
-                    syn::Item::Union(it) => Some((&it.ident, Namespace::Types, &it.vis, Kind::Other)),
-                    syn::Item::Type(it) => Some((&it.ident, Namespace::Types, &it.vis, Kind::Other)),
-                    syn::Item::Trait(it) => {
-                        Some((&it.ident, Namespace::Types, &it.vis, Kind::Trait(Default::default())))
-                    }
-                    syn::Item::Enum(it) => {
-                        let variants = it.variants.iter().map(|it| variant(&it.ident, &it.fields, Vec::new(), false));
-                        Some((&it.ident, Namespace::Types, &it.vis, Kind::Enum(variants.collect())))
-                    }
-                    syn::Item::Fn(it) => Some((&it.sig.ident, Namespace::Values, &it.vis, Kind::Other)),
-                    syn::Item::Const(it) if it.ident != "_" => {
-                        Some((&it.ident, Namespace::Values, &it.vis, Kind::Other))
-                    }
-                    syn::Item::Static(it) => Some((&it.ident, Namespace::Values, &it.vis, Kind::Other)),
-                    syn::Item::Use(it) => {
-                        Import::list(it, module, self.visibility(module, &it.vis), &mut imports);
-                        None
-                    }
-                    syn::Item::ExternCrate(it) => {
-                        self.declare_crate(module, it);
-                        None
-                    }
-                    syn::Item::ForeignMod(block) => {
-                        self.foreign_symbols.extend(block.items.iter().filter_map(|item| match item {
-                            syn::ForeignItem::Fn(it) if configuration.keeps(&it.attrs) => Some(name_of(&it.sig.ident)),
-                            syn::ForeignItem::Static(it) if configuration.keeps(&it.attrs) => Some(name_of(&it.ident)),
-                            _ => None,
-                        }));
-                        None
-                    }
-                    _ => None,
-                };
-                let definition = named.map(|(name, namespace, visibility, kind)| {
-                    self.define(module, name_of(name), namespace, visibility, attributes, kind)
-                });
-                if let (
-                    Some(id),
-                    syn::Item::Struct(syn::ItemStruct { generics, .. })
-                    | syn::Item::Enum(syn::ItemEnum { generics, .. }),
-                ) = (definition, item)
-                {
-                    self.definitions[id.0].borrows = generics.lifetimes().next().is_some();
-                }
-                syntax.extend(definition.map(|definition| (definition, item)));
-                declared.push((module, item, attributes, definition));
-            }
-        }
-        self.resolve_imports(&imports);
-        (syntax, declared)
-    }
-
-    fn define(
-        &mut self,
-        module: ModuleId,
-        name: String,
-        namespace: Namespace,
-        visibility: &syn::Visibility,
-        attributes: &Attributes,
-        kind: Kind,
-    ) -> DefinitionId {
-        let (id, visibility) = (DefinitionId(self.definitions.len()), self.visibility(module, visibility));
-        self.modules[module.0].scope.names.insert((name.clone(), namespace), (Target::Local(id), visibility));
-        let (is_hidden, documentation) = (attributes.is_hidden, attributes.documentation.clone());
-        let generics = Generics::default();
-        self.definitions.push(Definition {
-            name,
-            module,
-            visibility,
-            is_hidden,
-            documentation,
-            generics,
-            borrows: false,
-            kind,
-        });
-        id
-    }
-
-    fn declare_crate(&mut self, module: ModuleId, item: &syn::ItemExternCrate) {
-        let name = name_of(item.rename.as_ref().map_or(&item.ident, |(_, name)| name));
-        let external = Target::External(std_names::canonical(&name_of(&item.ident)));
-        let target = if item.ident == "self" { Target::Root } else { external };
-        if module == ModuleId::ROOT {
-            self.external_crates.insert(name.clone(), target.clone());
-        }
-        let visibility = self.visibility(module, &item.vis);
-        self.modules[module.0].scope.names.insert((name, Namespace::Types), (target, visibility));
-    }
 }
-
-type Declared<'t> = (ModuleId, &'t syn::Item, &'t Attributes, Option<DefinitionId>);
 
 struct Reader<'a> {
     krate: &'a Crate,
@@ -444,7 +338,9 @@ impl<'a> Reader<'a> {
         let nested_line =
             |name: &syn::Ident| self.origin.locator.map_or(name.span().start().line as u32, |_| callable.line);
         let nested = nested_functions(body.clone()).into_iter().filter(|name| !name_of(name).starts_with("__"));
+        let forwards_to = forwarded(&body, &parameters);
         self.found.callables.push(Callable {
+            forwards_to,
             own_generics,
             parameters,
             is_unsafe: matches!(signature.safety, syn::Safety::Unsafe(_)),
@@ -493,11 +389,32 @@ fn blank(name: String, module: ModuleId, owner: Owner, generics: Generics, outpu
         is_unsafe: false,
         is_async: false,
         touches_world: false,
+        forwards_to: None,
         literals: Default::default(),
         documentation: String::new(),
         file: 0,
         line: 0,
         nested: Vec::new(),
+    }
+}
+
+/// The name of the function or constant, if a body is only `Type::name(parameters)`, `Type::NAME` or `text.parse()`.
+fn forwarded(body: &TokenStream, parameters: &[Parameter]) -> Option<String> {
+    const LONGEST: usize = 8;
+    let is_parameter = |argument: &syn::Expr, parameter: &Parameter| matches!(argument, syn::Expr::Path(it) if it.path.is_ident(&parameter.name));
+    let member = |path: &syn::Expr| match path {
+        syn::Expr::Path(it) if it.path.segments.len() == 2 => Some(name_of(&it.path.segments[1].ident)),
+        _ => None,
+    };
+    let is_short = body.clone().into_iter().nth(LONGEST).is_none();
+    match (is_short.then(|| syn::parse2(body.clone()).ok())??, parameters) {
+        (syn::Expr::MethodCall(call), [text]) if call.method == "parse" && is_parameter(&call.receiver, text) => {
+            Some("from_str".into())
+        }
+        (syn::Expr::Call(call), _) if call.args.len() == parameters.len() => member(&call.func)
+            .filter(|_| call.args.iter().zip(parameters).all(|(argument, it)| is_parameter(argument, it))),
+        (path, []) => member(&path),
+        _ => None,
     }
 }
 
@@ -514,7 +431,7 @@ fn receiver_type(lowerer: &mut Lowerer, receiver: &syn::Receiver) -> Ty {
     }
 }
 
-fn variant(name: &syn::Ident, written: &syn::Fields, fields: Vec<Field>, is_hidden: bool) -> Variant {
+pub(super) fn variant(name: &syn::Ident, written: &syn::Fields, fields: Vec<Field>, is_hidden: bool) -> Variant {
     let shape = match written {
         syn::Fields::Named(_) => Shape::Named,
         syn::Fields::Unnamed(_) => Shape::Tuple,
@@ -523,6 +440,6 @@ fn variant(name: &syn::Ident, written: &syn::Fields, fields: Vec<Field>, is_hidd
     Variant { name: name_of(name), fields, shape, is_hidden }
 }
 
-fn name_of(name: &syn::Ident) -> String {
+pub(super) fn name_of(name: &syn::Ident) -> String {
     name.unraw().to_string()
 }

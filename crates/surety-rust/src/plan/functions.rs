@@ -1,15 +1,15 @@
 //! Lists a crate's functions and plans a harness for each instantiation of each.
 
-use super::built::Index;
 use super::call::Argument;
 use super::conditions::{Condition, Wishes};
-use super::inputs::{Planner, Setting};
-use super::recipe::{Form, Part, Position, Recipes, Way};
+use super::index::Index;
+use super::inputs::{Planner, Setting, Viewer};
+use super::recipe::{Form, Part, Position, Recipe, Recipes, Way};
 use super::{Refusals, Scope, short_hash};
 use crate::generics::{Search, matches};
 use crate::model::{Callable, Crate, Kind, ModuleId, Name, Owner, Role, Style, Substitution, Ty};
 use crate::{Function, Harness, Plan};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 const MOST_INSTANTIATIONS: usize = 4;
 
@@ -32,9 +32,12 @@ pub(crate) struct Planned {
     pub(crate) functions: Vec<Function>,
     pub(crate) entries: Vec<Entry>,
     pub(crate) recipes: Recipes,
+    /// The twin of a harness that fills private fields freely, by that harness's symbol.
+    pub(crate) any_state: HashMap<String, Harness>,
 }
 
 /// What one harness does.
+#[derive(Clone)]
 pub(crate) struct Entry {
     /// Also its key among the refusals.
     pub(crate) symbol: String,
@@ -66,7 +69,14 @@ impl Planned {
         let (instantiations, supplied) = wishes.resolved(types);
         let index = Index::new(krate);
         let planner = Planner::new(krate, scope, &index, &supplied, refusals);
-        let mut lister = Lister { planner, wishes, instantiations, entries: Vec::new(), seen: HashMap::new() };
+        let mut lister = Lister {
+            planner,
+            wishes,
+            instantiations,
+            entries: Vec::new(),
+            any_state: HashMap::new(),
+            seen: HashMap::new(),
+        };
         let mut functions = Vec::new();
         for callable in krate.callables.iter().filter(|callable| callable.role == Role::Function) {
             let is_public = scope != Scope::Loose && krate.is_public(callable);
@@ -96,7 +106,7 @@ impl Planned {
         }
         functions.sort_by_key(|(file, function)| (*file, function.line));
         let functions = functions.into_iter().map(|(_, function)| function).collect();
-        Planned { functions, entries: lister.entries, recipes: lister.planner.recipes }
+        Planned { functions, entries: lister.entries, recipes: lister.planner.recipes, any_state: lister.any_state }
     }
 }
 
@@ -139,6 +149,7 @@ struct Lister<'a> {
     /// One for each of the request's.
     instantiations: Vec<Substitution>,
     entries: Vec<Entry>,
+    any_state: HashMap<String, Harness>,
     /// How many functions have had each name so far.
     seen: HashMap<String, usize>,
 }
@@ -168,7 +179,7 @@ impl Lister<'_> {
         };
 
         let (mut harnesses, mut problem) = (Vec::new(), None);
-        for Call { symbol, label, form, names: parameters } in calls {
+        for Call { symbol, label, form, names: parameters, any_state } in calls {
             let postcondition = self.wishes.prove.clone().map(|condition| (format!("{symbol} prove"), condition));
             if let Some(why) = postcondition.as_ref().and_then(|(key, _)| refusals.get(key)) {
                 problem = problem.or(Some(Plan::Skipped(format!("the postcondition does not compile: {why}"))));
@@ -195,18 +206,9 @@ impl Lister<'_> {
             if !is_usable {
                 continue;
             }
-            let recipes = &self.planner.recipes;
-            let notes = recipes
-                .reachable(form.parts.iter().map(|part| part.recipe))
-                .into_iter()
-                .filter_map(|it| recipes[it].note.clone());
-            let mut said = HashSet::new();
-            // A type may be made in more than one way, and the fullest comes first.
-            assumes.extend(notes.filter(|note| said.insert(note.split(" comes from").next().map(str::to_owned))));
             let title = label.as_ref().map_or(names.shown.clone(), |label| format!("{}, with {label}", names.shown));
             let (site, is_generic) = (krate.site(callable.module), label.is_some());
-            harnesses.push(Harness { symbol: symbol.clone(), label, assumes, unapplied });
-            self.entries.push(Entry {
+            let entry = Entry {
                 symbol,
                 title,
                 site,
@@ -216,7 +218,19 @@ impl Lister<'_> {
                 postcondition,
                 is_generic,
                 is_public,
-            });
+            };
+            let harness = |entry: &Entry| {
+                let assumes = assumes.iter().cloned().chain(self.planner.recipes.notes(&entry.call)).collect();
+                Harness { symbol: entry.symbol.clone(), label: label.clone(), assumes, unapplied: unapplied.clone() }
+            };
+            harnesses.push(harness(&entry));
+            let symbol = format!("{}_any_state", entry.symbol);
+            if let Some(call) = any_state.filter(|_| !refusals.contains_key(&symbol)) {
+                let twin = Entry { symbol, title: format!("{}, in any state", entry.title), call, ..entry.clone() };
+                self.any_state.insert(entry.symbol.clone(), harness(&twin));
+                self.entries.push(twin);
+            }
+            self.entries.push(entry);
         }
         problem.filter(|_| harnesses.is_empty()).unwrap_or(Plan::Check(harnesses))
     }
@@ -332,7 +346,44 @@ impl Lister<'_> {
         let symbol = format!("__surety_harness_{}", short_hash(&format!("{identity} {}", label(Style::Dependent))));
 
         let is_free = matches!(callable.owner, Owner::Free(_)) && self.planner.scope == Scope::Loose;
-        let mut setting = Setting { level: 0, viewer: is_free.then_some(callable.module) };
+        let (form, names) = self.call_as(
+            if is_free { Viewer::Module(callable.module) } else { Viewer::Caller },
+            callable,
+            substitution,
+        )?;
+        let any_state = self.any_state_call(callable, substitution, &form);
+        Ok(Call { symbol, label: Some(label(Style::Short)).filter(|label| !label.is_empty()), form, names, any_state })
+    }
+
+    /// The call with private fields filled freely, if `built` builds a value and filling it covers all that does.
+    fn any_state_call(&mut self, callable: &Callable, substitution: &Substitution, built: &Form) -> Option<Form> {
+        let within = |planner: &Planner, form: &Form, test: fn(&Recipe) -> bool| {
+            let reached = planner.recipes.reachable(form.parts.iter().map(|part| part.recipe));
+            reached.into_iter().any(|id| test(&planner.recipes[id]))
+        };
+        if !within(&self.planner, built, |recipe| matches!(recipe.way, Way::Built { .. })) {
+            return None;
+        }
+        let (form, _) = self.call_as(Viewer::AllSeeing, callable, substitution).ok()?;
+        // Filled fields never share a value, as those of a real one may.
+        let can_share = |recipe: &Recipe| {
+            recipe
+                .ty
+                .as_std()
+                .is_some_and(|(path, _)| ["rc::", "sync::", "cell::"].iter().any(|it| path.starts_with(it)))
+        };
+        (!within(&self.planner, &form, can_share)).then_some(form)
+    }
+
+    /// The call, and the parameter that each of its parts is for.
+    fn call_as(
+        &mut self,
+        viewer: Viewer,
+        callable: &Callable,
+        substitution: &Substitution,
+    ) -> Result<(Form, Vec<String>), String> {
+        let krate = self.planner.krate;
+        let mut setting = Setting { level: 0, viewer };
         let (mut arguments, mut names) = (Vec::new(), Vec::new());
         let mut has_formatter = false;
         for parameter in &callable.parameters {
@@ -346,12 +397,7 @@ impl Lister<'_> {
             if krate.std_trait(callable) == Some("ops::Drop") {
                 let form =
                     Form::new("std::mem::drop($0)", [Part { recipe, position: Position::Exact, is_static: false }]);
-                return Ok(Call {
-                    symbol,
-                    label: Some(label(Style::Short)).filter(|it| !it.is_empty()),
-                    form,
-                    names: vec!["self".into()],
-                });
+                return Ok((form, vec!["self".into()]));
             }
             arguments.push(Argument::Made(setting));
             names.push(parameter.name.clone());
@@ -363,7 +409,7 @@ impl Lister<'_> {
             form = self.formatting(callable, form)?;
             names.push("format".into());
         }
-        Ok(Call { symbol, label: Some(label(Style::Short)).filter(|label| !label.is_empty()), form, names })
+        Ok((form, names))
     }
 
     /// Wraps a call that needs a `Formatter`, which only formatting something can give.
@@ -404,6 +450,7 @@ struct Call {
     label: Option<String>,
     form: Form,
     names: Vec<String>,
+    any_state: Option<Form>,
 }
 
 /// Whether a trait's provided method is replaced for the type that `Self` stands for.

@@ -1,6 +1,6 @@
 //! Finds a recipe for a type, or the reason why there is none.
 
-use super::built::Index;
+use super::index::Index;
 use super::recipe::{Form, Part, Position, Recipe, RecipeId, Recipes, Way};
 use super::{Refusals, Scope, short_hash};
 use crate::generics::{Search, normalise};
@@ -30,7 +30,7 @@ pub(super) struct Planner<'a> {
     known: HashMap<(Ty, Setting), Result<RecipeId, String>>,
     /// What each recipe is known by.
     keys: Vec<(Ty, Setting)>,
-    relevant: HashMap<(Ty, Option<ModuleId>), (bool, bool)>,
+    relevant: HashMap<(Ty, Viewer), (bool, bool)>,
 }
 
 /// What bears on a recipe besides its type.
@@ -38,8 +38,18 @@ pub(super) struct Planner<'a> {
 pub(super) struct Setting {
     /// How far the value is from being the main input. The ways to build it thin out with that.
     pub(super) level: u8,
-    /// The module of a free function of a loose file. The structs whose fields it sees are filled freely.
-    pub(super) viewer: Option<ModuleId>,
+    pub(super) viewer: Viewer,
+}
+
+/// Who makes a value. The structs whose fields it sees are filled freely.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) enum Viewer {
+    #[default]
+    Caller,
+    /// A free function of a loose file, in this module.
+    Module(ModuleId),
+    /// No real code. It makes every value that a caller can, and others besides.
+    AllSeeing,
 }
 
 impl Setting {
@@ -78,7 +88,7 @@ impl<'a> Planner<'a> {
         let (has_private, has_built) = self.relevance(&ty, setting.viewer);
         let setting = Setting {
             level: if has_built { setting.level } else { 0 },
-            viewer: setting.viewer.filter(|_| has_private),
+            viewer: if has_private { setting.viewer } else { Viewer::Caller },
         };
         self.memoised(ty, setting, |planner, ty| planner.way(ty, setting))
     }
@@ -95,9 +105,12 @@ impl<'a> Planner<'a> {
             return known.clone();
         }
         let (ty, id) = (&key.0, RecipeId(self.recipes.all.len()));
-        let viewer = setting.viewer.map(|module| &self.krate[module].path);
+        let viewer = match setting.viewer {
+            Viewer::Module(module) => self.krate[module].path.join("::"),
+            other => format!("<{other:?}>"),
+        };
         let spelt = self.krate.spell(ty, Style::Generated(ModuleId::ROOT));
-        let name = format!("input_{}", short_hash(&format!("{spelt} {} {viewer:?}", setting.level)));
+        let name = format!("input_{}", short_hash(&format!("{spelt} {} {viewer}", setting.level)));
         let refusal = self.refusals.get(&name).map(|why| format!("no generator for `{}` ({why})", self.short(ty)));
         let (site, way) = (self.site(ty), Way::Scalar);
         self.recipes.all.push(Recipe { ty: ty.clone(), name, site, way, note: None, height: None, cycle: None });
@@ -133,7 +146,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Whether a value of this type holds one that is built through its methods.
-    pub(super) fn holds_built(&mut self, ty: &Ty, viewer: Option<ModuleId>) -> bool {
+    pub(super) fn holds_built(&mut self, ty: &Ty, viewer: Viewer) -> bool {
         self.relevance(&normalise(self.krate, ty), viewer).1
     }
 
@@ -269,7 +282,7 @@ impl<'a> Planner<'a> {
         }
         let substitution = own.generics.bind(ty.as_local().map_or(&[], |(_, arguments)| arguments));
         let mut forms = Vec::new();
-        let takes_hidden = self.scope != Scope::Public;
+        let takes_hidden = self.scope != Scope::Public || setting.viewer == Viewer::AllSeeing;
         for variant in own.variants().iter().filter(|variant| !variant.is_hidden || takes_hidden) {
             let mut parts = Vec::new();
             for field in &variant.fields {
@@ -310,7 +323,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Whether a value of this type can hold a struct with private fields, and whether one that is built.
-    fn relevance(&mut self, ty: &Ty, viewer: Option<ModuleId>) -> (bool, bool) {
+    fn relevance(&mut self, ty: &Ty, viewer: Viewer) -> (bool, bool) {
         if let Some(known) = self.relevant.get(&(ty.clone(), viewer)) {
             return *known;
         }
@@ -321,7 +334,8 @@ impl<'a> Planner<'a> {
                 let is_open = matches!(inner, Ty::Dynamic(_) | Ty::Projection { .. });
                 (has_private, has_built) = (has_private || is_open, has_built || is_open);
                 if let Some((definition, _)) = inner.as_local().filter(|(definition, _)| seen.insert(*definition)) {
-                    has_private |= self.krate[definition].hides_fields();
+                    let own = &self.krate[definition];
+                    has_private |= own.hides_fields() || own.variants().iter().any(|variant| variant.is_hidden);
                     has_built |= self.is_built(definition, viewer);
                     pending.extend(self.krate.field_types(inner));
                 }

@@ -7,9 +7,14 @@ mod built;
 mod call;
 mod conditions;
 mod functions;
+mod index;
 mod inputs;
+mod origins;
 mod recipe;
 mod std_types;
+#[cfg(test)]
+mod tests;
+mod unwrap;
 
 pub(crate) use conditions::{Condition, Wishes};
 pub(crate) use functions::{Entry, Planned};

@@ -121,6 +121,19 @@ impl Recipes {
         seen
     }
 
+    /// How the inputs of a call fall short of all that there are.
+    pub(super) fn notes(&self, call: &Form) -> Vec<String> {
+        let reached = self.reachable(call.parts.iter().map(|part| part.recipe));
+        let mut notes: Vec<&Recipe> = Vec::new();
+        for recipe in reached.into_iter().map(|id| &self[id]).filter(|recipe| recipe.note.is_some()) {
+            // A type may be made in more than one way, and the fullest comes first.
+            if !notes.iter().any(|said| said.ty == recipe.ty || said.note == recipe.note) {
+                notes.push(recipe);
+            }
+        }
+        notes.into_iter().filter_map(|recipe| recipe.note.clone()).collect()
+    }
+
     /// Whether `part` leads back to `whole`.
     pub(crate) fn recurses(&self, whole: RecipeId, part: RecipeId) -> bool {
         self[whole].cycle.is_some() && self[whole].cycle == self[part].cycle

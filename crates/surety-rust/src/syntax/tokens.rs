@@ -119,7 +119,7 @@ pub(super) fn function_name(tokens: &[TokenTree]) -> Option<&Ident> {
 pub(super) fn find_body(tokens: &[TokenTree], start: usize) -> Option<usize> {
     let is_braces = |index| {
         matches!(&tokens[index], TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
-            && !(is_punct(&tokens[index - 1], '!') && !is_punct(&tokens[index - 2], '>'))
+            && !is_macro_input(tokens, index)
     };
     outside_angles(tokens, start + 1)
         .find(|&index| is_punct(&tokens[index], ';') || is_braces(index))
