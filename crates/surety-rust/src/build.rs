@@ -20,6 +20,7 @@ use surety_ir::Module;
 
 /// Each round leaves out what the last one refused, and two or three are usual.
 const MOST_ROUNDS: usize = 24;
+const STACK_BYTES: usize = 256 << 20;
 
 /// Builds a file that stands alone. Results name it as `path` spells it.
 pub fn build_file(toolchain: &Toolchain, library: &Library, path: &Path, request: &Request) -> Result<Build, Error> {
@@ -86,6 +87,17 @@ impl Build {
 
 /// Builds any crate, given how to compile it.
 pub(crate) fn build_unit(library: &Library, unit: &Unit, request: &Request) -> Result<Build, Error> {
+    // Parsing and planning recurse as deeply as the user's types nest. A thread of their own also frees the text that
+    // `proc_macro2` keeps for each thread.
+    std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || compile(library, unit, request));
+        let thread = thread.map_err(Error::io("start a thread for", &unit.root))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn compile(library: &Library, unit: &Unit, request: &Request) -> Result<Build, Error> {
     let wishes = Wishes::new(request)?;
     let builder = Builder { library, unit, request, scratch: Scratch::new()? };
     let (krate, types, needs_neighbours) = builder.read(&wishes)?;

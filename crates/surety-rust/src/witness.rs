@@ -254,6 +254,13 @@ impl Reader<'_> {
         if place.position == Position::Coerced {
             return reference;
         }
+        if elements.is_empty() {
+            return Value::constant(format!(
+                "({}[] as {})",
+                if *is_mutable { "&mut " } else { "&" },
+                self.krate.spell(ty, self.style)
+            ));
+        }
         let method = if *is_mutable { "as_mut_slice" } else { "as_slice" };
         Value::computed(match reference.text.strip_prefix("&mut ").or(reference.text.strip_prefix('&')) {
             Some(array) if !array.starts_with('*') => format!("{array}.{method}()"),

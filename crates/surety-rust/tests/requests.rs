@@ -2,8 +2,8 @@
 
 mod common;
 
-use common::{Project, harnesses, replay};
-use surety_rust::{Build, Error, Generator, Instantiation, PanicKind, Plan, Precondition, Replay, Request};
+use common::{Built, Project, harnesses, replay};
+use surety_rust::{Error, Generator, Instantiation, PanicKind, Plan, Precondition, Replay, Request};
 
 #[test]
 fn functions_are_picked_by_the_end_of_their_path() {
@@ -116,6 +116,6 @@ fn only_whole_expressions_are_taken() {
     }
 }
 
-fn build(source: &str, request: Request) -> Result<Build, Error> {
+fn build(source: &str, request: Request) -> Result<Built, Error> {
     Project::new(&[("a.rs", source)]).build("a.rs", &request)
 }
