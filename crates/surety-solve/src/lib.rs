@@ -7,6 +7,7 @@
 //!    trying every assignment where there are few (`enumerate`).
 //! 3. Linear arithmetic over the integers, with laws of products and quotients (`arithmetic`).
 //! 4. Bit-blasting to CaDiCaL (`blast`).
+//! 5. For large budgets, the Z3 program on an integer encoding, if it is installed (`z3`).
 //!
 //! Every model is evaluated before it is believed, so only refutations rest on a layer being right.
 
@@ -30,6 +31,7 @@ mod support;
 #[cfg(test)]
 mod tests;
 mod thorough;
+mod z3;
 
 pub use path::Path;
 pub use solver::{Answer, Budget, Solver, Statistics};

@@ -30,7 +30,7 @@ pub(crate) struct Search {
     /// The budget that was not enough, by the hash of the goals. A collision costs an answer, but makes none wrong.
     failures: FxHashMap<u64, u64>,
     repair: Repair,
-    thorough: Thorough,
+    pub thorough: Thorough,
     effort: u64,
 }
 
@@ -41,6 +41,7 @@ pub(crate) struct Layers {
     pub repair: bool,
     pub arithmetic: bool,
     pub blasting: bool,
+    pub z3: bool,
 }
 
 const CORES_PER_CONDITION: usize = 4;
@@ -56,7 +57,7 @@ const EARLY_ENUMERATION_EFFORT: u64 = 20_000;
 impl Search {
     pub fn new(deadline: Option<Instant>) -> Self {
         Self {
-            layers: Layers { enumeration: true, repair: true, arithmetic: true, blasting: true },
+            layers: Layers { enumeration: true, repair: true, arithmetic: true, blasting: true, z3: true },
             deadline,
             cores: FxHashMap::default(),
             core_goals: 0,

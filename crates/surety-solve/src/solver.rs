@@ -179,6 +179,11 @@ impl Solver {
         }
     }
 
+    /// Whether a hard question would have gone to Z3, but there is no `z3` on the search path.
+    pub fn has_missed_z3(&self) -> bool {
+        self.search.thorough.z3.is_missing
+    }
+
     /// An estimate that leaves out the paths, which their holders own.
     pub fn memory_bytes(&self) -> usize {
         self.evaluator.memory_bytes() + self.search.memory_bytes() + self.merger.memory_bytes()

@@ -11,10 +11,12 @@ use crate::enumerate::Enumerator;
 use crate::query::{Query, Verdict};
 use crate::search::Layers;
 use crate::solver::Budget;
+use crate::z3::Z3;
 
 pub(crate) struct Thorough {
     pub enumerator: Enumerator,
     pub blaster: Blaster,
+    pub z3: Z3,
     arithmetic: Arithmetic,
     /// What the other layers have spent on queries that enumeration found too costly. It may spend as much, so that
     /// neither choice can be much worse than the other.
@@ -30,6 +32,7 @@ pub(crate) enum Attempt {
     Sat(u64),
     /// With so much effort, besides its credit.
     Enumeration(u64),
+    Z3,
 }
 
 /// The conflicts that SAT may use on a narrow query before arithmetic has its turn.
@@ -37,6 +40,10 @@ const GLANCE: u64 = 30;
 /// The conflicts that SAT may use before the layers that only start if they can afford to finish.
 const SHORT_SEARCH: u64 = 300;
 const ENUMERATION_EFFORT_PER_CONFLICT: u64 = 4_000;
+/// About what SAT would spend, were it to go first.
+const ENUMERATION_EFFORT_PER_GATE: u64 = 100;
+/// Starting a program costs as much as several hundred conflicts.
+const Z3_BUDGET: u64 = 2_000;
 /// While SAT succeeds, arithmetic gets one part in so many of the effort.
 const SAT_SHARE: u64 = 8;
 
@@ -46,14 +53,16 @@ impl Thorough {
             enumerator: Enumerator::default(),
             blaster: Blaster::new(deadline),
             arithmetic: Arithmetic::new(deadline),
+            z3: Z3::new(deadline),
             enumeration_credit: 0,
             arithmetic_debt: 0,
         }
     }
 
-    pub fn plan(&self, layers: Layers, cone: Option<&Cone>, budget: Budget) -> SmallVec<[Attempt; 6]> {
+    pub fn plan(&self, layers: Layers, cone: Option<&Cone>, budget: Budget) -> SmallVec<[Attempt; 8]> {
         let short = Attempt::Sat(budget.conflicts.min(SHORT_SEARCH));
         let mut plan = SmallVec::new();
+        plan.extend(cone.map(|cone| Attempt::Enumeration(cone.gates * ENUMERATION_EFFORT_PER_GATE)));
         if self.arithmetic_debt > 0 {
             plan.extend([short, Attempt::Arithmetic]);
         } else {
@@ -62,11 +71,13 @@ impl Thorough {
             plan.extend([Attempt::Arithmetic, short]);
         }
         plan.push(Attempt::Enumeration(budget.conflicts.saturating_mul(ENUMERATION_EFFORT_PER_CONFLICT)));
+        plan.extend((budget.conflicts >= Z3_BUDGET).then_some(Attempt::Z3));
         plan.extend((budget.conflicts > SHORT_SEARCH).then_some(Attempt::Sat(budget.conflicts)));
         plan.retain(|attempt| match attempt {
             Attempt::Arithmetic => layers.arithmetic,
             Attempt::Sat(conflicts) => *conflicts > 0 && cone.is_some(),
             Attempt::Enumeration(_) => layers.enumeration,
+            Attempt::Z3 => layers.z3,
         });
         plan
     }
@@ -83,6 +94,7 @@ impl Thorough {
         let verdict = match (attempt, cone) {
             (Attempt::Enumeration(allowed), _) => return self.enumerate(terms, query, allowed),
             (Attempt::Arithmetic, _) => self.arithmetic.solve(terms, query, budget),
+            (Attempt::Z3, _) => self.z3.solve(terms, query, budget),
             (Attempt::Sat(conflicts), Some(cone)) => self.blaster.solve(terms, query, cone, conflicts),
             (Attempt::Sat(_), None) => Verdict::Unknown,
         };
@@ -93,6 +105,7 @@ impl Thorough {
         self.arithmetic_debt = match (attempt, &verdict) {
             (Attempt::Arithmetic, Verdict::Unsat(_)) | (Attempt::Sat(_), Verdict::Unknown) => 0,
             (Attempt::Arithmetic, _) => spent,
+            (Attempt::Z3, _) => 0,
             _ => self.arithmetic_debt.saturating_sub(spent / SAT_SHARE),
         };
         verdict
@@ -109,7 +122,7 @@ impl Thorough {
     }
 
     pub fn effort(&self) -> u64 {
-        self.enumerator.effort + self.arithmetic.effort + self.blaster.effort
+        self.enumerator.effort + self.arithmetic.effort + self.blaster.effort + self.z3.effort
     }
 
     pub fn memory_bytes(&self) -> usize {

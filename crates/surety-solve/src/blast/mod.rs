@@ -32,6 +32,8 @@ pub(crate) struct Cone {
     terms: Vec<Term>,
     /// Whether the goals add, compare, multiply or divide wide integers, which SAT solvers are bad at.
     pub has_wide_arithmetic: bool,
+    /// A low estimate.
+    pub gates: u64,
     /// How large the circuit may get within the query's budget.
     max_gates: u64,
     /// Whether the budget allows a search so long that simplifying the clauses pays.
@@ -62,17 +64,16 @@ impl Blaster {
     pub fn cone(&mut self, terms: &mut Terms, query: &Query, budget: Budget) -> Option<Cone> {
         let max_gates = budget.conflicts.saturating_mul(GATES_PER_CONFLICT).saturating_add(BASE_GATES).min(MAX_GATES);
         let is_long = budget.conflicts >= LONG_SEARCH;
-        let mut cone = Cone { terms: Vec::new(), has_wide_arithmetic: false, max_gates, is_long };
+        let mut cone = Cone { terms: Vec::new(), has_wide_arithmetic: false, gates: 0, max_gates, is_long };
         let mut seen = FxHashSet::default();
         let mut stack: Vec<_> = query.goals.iter().map(|goal| (goal.term, false)).collect();
-        let mut estimate = 0;
         while let Some((term, is_expanded)) = stack.pop() {
             if is_expanded {
                 cone.terms.push(term);
             } else if seen.insert(term) {
                 self.effort += 6;
-                estimate += estimated_gates(terms, term);
-                if estimate > max_gates {
+                cone.gates += estimated_gates(terms, term);
+                if cone.gates > max_gates {
                     return None;
                 }
                 cone.has_wide_arithmetic |= is_wide_arithmetic(terms, term);
@@ -191,7 +192,7 @@ fn read_model(terms: &Terms, circuit: &mut Circuit, cone: &Cone) -> Vec<(u32, u1
     values
 }
 
-fn is_wide_arithmetic(terms: &Terms, term: Term) -> bool {
+pub(crate) fn is_wide_arithmetic(terms: &Terms, term: Term) -> bool {
     let is_wide = |term| significant_bits(&terms.range(term)) > NARROW_BITS;
     match terms.node(term) {
         Node::Binary(BinaryOp::Mul | BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem, a, b) => {

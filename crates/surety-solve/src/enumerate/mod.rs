@@ -3,6 +3,7 @@
 //! The assignments are the rows of a table, which remembers the rows that meet each goal. Once a path has ruled out
 //! most rows, the rest become a table of their own, so later questions cost only what is left.
 
+mod column;
 mod program;
 mod table;
 
@@ -27,7 +28,7 @@ const MAX_BITS: u32 = 24;
 /// A table may be two to this power larger than a question needs, since other questions can then share it.
 const SPARE_BITS: u32 = 4;
 const TABLES_PER_VARIABLES: usize = 8;
-const MAX_BYTES: usize = 48 << 20;
+const MAX_BYTES: usize = 64 << 20;
 
 impl Enumerator {
     /// Decides goals that have no other variables than these, unless that takes more than the allowed effort.

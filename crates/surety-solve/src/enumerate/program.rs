@@ -74,6 +74,10 @@ impl Program {
         self.instructions.iter().filter(|step| step.operands.is_some()).map(|step| (step.term, step.result))
     }
 
+    pub fn inputs(&self) -> impl Iterator<Item = Term> {
+        self.instructions.iter().filter(|step| step.operands.is_none()).map(|step| step.term)
+    }
+
     /// `load` fills in the lower and upper halves of an input's values.
     pub fn run(&mut self, terms: &Terms, load: impl Fn(Term, &mut [u64], &mut [u64])) {
         for &Instruction { term, result, operands } in &self.instructions {
@@ -111,6 +115,9 @@ impl Program {
             return rows.extend((0..self.lanes).step_by(64).map(|first| pack((first..first + 64).map(meets))));
         }
         let words = self.values(register).chunks_exact(64).map(|values| values.iter().copied());
+        if let (1, Some(wanted)) = (register.bits, range.as_constant()) {
+            return rows.extend(words.map(|values| pack(values.map(|value| value as u8 == wanted as u8))));
+        }
         let (min, span) = (range.min() as u64, (range.max() - range.min()) as u64);
         if range == Range::unsigned(register.bits, range.min(), range.max()) {
             return rows.extend(words.map(|values| pack(values.map(|value| value.wrapping_sub(min) <= span))));
@@ -154,8 +161,11 @@ impl Register {
     }
 }
 
-fn pack(bits: impl DoubleEndedIterator<Item = bool>) -> u64 {
-    bits.rev().fold(0, |word, bit| word << 1 | u64::from(bit))
+fn pack(bits: impl Iterator<Item = bool>) -> u64 {
+    let mut bytes = [[0; 8]; 8];
+    bytes.as_flattened_mut().iter_mut().zip(bits).for_each(|(byte, bit)| *byte = bit.into());
+    // The product gathers the lowest bits of eight bytes in its top byte.
+    u64::from_le_bytes(bytes.map(|eight| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8))
 }
 
 fn weight(terms: &Terms, term: Term) -> u64 {

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 use surety_term::{Term, Terms, concrete};
 
-use super::program::{LANES, Program};
+use super::column::Column;
+use super::program::{LANES, Program, Register};
 use crate::query::Goal;
 
 pub(super) struct Table {
@@ -15,8 +16,11 @@ pub(super) struct Table {
     len: usize,
     /// The rows that meet each goal seen so far. `None` stands for all.
     meeting: FxHashMap<Goal, Option<Rows>>,
-    /// The values of the newest terms, from which those of the next question usually follow in a few steps.
-    columns: FxHashMap<Term, Vec<u64>>,
+    /// The values of the terms that were last used, from which the next question's usually follow in a few steps.
+    columns: FxHashMap<Term, Column>,
+    column_bytes: usize,
+    /// Counts evaluations.
+    clock: u64,
 }
 
 /// A bit for each row.
@@ -31,8 +35,8 @@ pub(super) struct Axis {
     first: u128,
 }
 
-const MAX_COLUMN_VALUES: usize = 1 << 20;
-const MAX_COLUMNS: usize = 1 << 11;
+const MAX_COLUMN_BYTES: usize = 12 << 20;
+const MAX_COLUMN_BYTES_PER_ROW: usize = 1 << 12;
 const MAX_MASK_WORDS: usize = 1 << 21;
 const MAX_MASKS: usize = 1 << 14;
 /// A remainder pays for itself once at most one row in so many is left.
@@ -56,6 +60,8 @@ impl Table {
             len: 1 << super::total_bits(&axes),
             meeting: FxHashMap::default(),
             columns: FxHashMap::default(),
+            column_bytes: 0,
+            clock: 0,
             axes,
         }
     }
@@ -86,21 +92,20 @@ impl Table {
             return false;
         };
         let mut masks = vec![Rows::with_capacity(self.len.div_ceil(64)); missing.len()];
-        let newest = program.computed().rev().filter(|&(term, _)| terms.bits(term) <= 64).take(self.column_limit());
-        let mut columns: Vec<_> =
-            newest.map(|(term, register)| (term, register, Vec::with_capacity(self.len))).collect();
+        let mut columns = self.new_columns(terms, &program);
         for start in (0..self.len).step_by(LANES) {
             let count = LANES.min(self.len - start);
             program.run(terms, |term, low, high| self.load(term, start, &mut low[..count], high));
             for (index, mask) in masks.iter_mut().enumerate() {
                 program.append_meeting(index, mask);
             }
-            for (_, register, values) in &mut columns {
-                values.extend_from_slice(&program.values(*register)[..count]);
+            for (_, register, column) in &mut columns {
+                column.extend(&program.values(*register)[..count]);
             }
         }
         self.meeting.extend(missing.into_iter().zip(masks.into_iter().map(Some)));
-        self.columns.extend(columns.into_iter().map(|(term, _, values)| (term, values)));
+        self.column_bytes += columns.iter().map(|(_, _, column)| column.memory_bytes()).sum::<usize>();
+        self.columns.extend(columns.into_iter().map(|(term, _, column)| (term, column)));
         true
     }
 
@@ -127,7 +132,6 @@ impl Table {
         }
         let kept: Vec<usize> = members(rows).collect();
         *effort += (len * (2 + self.columns.len()) / 4) as u64;
-        let gather = |values: &Vec<u64>| kept.iter().map(|&row| values[row]).collect();
         let is_new = |goal: &&Goal| self.meeting[goal].is_some();
         let premises: Vec<Goal> = self.premises.iter().chain(goals.iter().filter(is_new)).copied().collect();
         Some(Table {
@@ -135,7 +139,9 @@ impl Table {
             numbers: Some(kept.iter().map(|&row| self.number(row)).collect()),
             len,
             meeting: goals.iter().map(|&goal| (goal, None)).collect(),
-            columns: self.columns.iter().map(|(&term, values)| (term, gather(values))).collect(),
+            columns: self.columns.iter().map(|(&term, column)| (term, column.gather(&kept))).collect(),
+            column_bytes: self.column_bytes / self.len * len,
+            clock: self.clock,
             premises,
         })
     }
@@ -147,7 +153,8 @@ impl Table {
 
     pub fn memory_bytes(&self) -> usize {
         (self.premises.len() + self.meeting.capacity()) * size_of::<(Goal, Rows)>()
-            + self.len * (self.columns.len() * 8 + self.numbers.as_ref().map_or(0, |_| 4))
+            + self.column_bytes
+            + self.numbers.as_ref().map_or(0, |_| 4 * self.len)
             + self.len / 8 * self.meeting.len()
     }
 
@@ -168,7 +175,7 @@ impl Table {
     /// Gives the values of a variable or a column from row `start` on. `high` is empty up to 64 bits.
     fn load(&self, term: Term, start: usize, low: &mut [u64], high: &mut [u64]) {
         let Some((_, read)) = self.readers().find(|(axis, _)| axis.domain.term == term) else {
-            return low.copy_from_slice(&self.columns[&term][start..start + low.len()]);
+            return self.columns[&term].read(start, low);
         };
         match &self.numbers {
             Some(numbers) => low.iter_mut().zip(&numbers[start..]).for_each(|(low, &n)| *low = read(n) as u64),
@@ -180,18 +187,35 @@ impl Table {
     }
 
     fn column_limit(&self) -> usize {
-        (MAX_COLUMN_VALUES / self.len).min(MAX_COLUMNS)
+        MAX_COLUMN_BYTES.min(self.len * MAX_COLUMN_BYTES_PER_ROW)
+    }
+
+    /// Empty columns for the newest terms that the program works out. Those that it reads count as used.
+    fn new_columns(&mut self, terms: &Terms, program: &Program) -> Vec<(Term, Register, Column)> {
+        self.clock += 1;
+        for term in program.inputs() {
+            self.columns.entry(term).and_modify(|column| column.used_at = self.clock);
+        }
+        let mut bytes = 0;
+        let fits = |&(term, _): &(Term, Register)| {
+            bytes += self.len * Column::width_for(terms.range(term));
+            bytes <= self.column_limit() / 2
+        };
+        let newest = program.computed().rev().filter(|&(term, _)| terms.bits(term) <= 64).take_while(fits);
+        newest.map(|(term, register)| (term, register, Column::new(terms.range(term), self.len, self.clock))).collect()
     }
 
     fn forget_excess(&mut self) {
         if self.meeting.len() > (MAX_MASK_WORDS / self.len.div_ceil(64)).min(MAX_MASKS) {
             self.meeting.retain(|_, rows| rows.is_none());
         }
-        if self.columns.len() > 3 * self.column_limit() / 2 {
-            let mut known: Vec<Term> = self.columns.keys().copied().collect();
-            known.sort_unstable();
-            for term in &known[..known.len() - self.column_limit()] {
-                self.columns.remove(term);
+        if self.column_bytes > self.column_limit() {
+            let mut by_age: Vec<_> = self.columns.iter().map(|(&term, column)| (column.used_at, term)).collect();
+            by_age.sort_unstable_by(|a, b| b.cmp(a));
+            while self.column_bytes > self.column_limit() / 4 * 3
+                && let Some(column) = by_age.pop().and_then(|(_, term)| self.columns.remove(&term))
+            {
+                self.column_bytes -= column.memory_bytes();
             }
         }
     }

@@ -4,16 +4,48 @@ use super::*;
 
 const ARITHMETIC: Layers = Layers { arithmetic: true, ..NO_LAYERS };
 
-/// Reads a prefix expression over the 64-bit variables `a` to `h`.
-fn parse<'a>(terms: &mut Terms, words: &mut impl Iterator<Item = &'a str>) -> Term {
+/// A day number goes to a date and back: in the Julian calendar, the Gregorian, and by multiplication and shifts.
+pub(super) const ROUND_TRIPS: &str = "
+    < a 4000000000, = C + a 32082 = D s/ + * C 4 3 1461 = E - C s/ * D 1461 4 = M s/ + * E 5 2 153 \
+        = DAY - E s/ + * M 153 2 5 = MONTH - + M 3 * s/ M 10 12 = YEAR + D s/ M 10 = A s/ - 14 MONTH 12 = Y - YEAR A \
+        == C + + DAY s/ + * - + MONTH * A 12 3 153 2 5 + * Y 365 s/ Y 4
+    < a 4000000000, = A + a 32044 = B s/ + * A 4 3 146097 = C - A s/ * B 146097 4 = D s/ + * C 4 3 1461 \
+        = E - C s/ * D 1461 4 = M s/ + * E 5 2 153 = DAY - E s/ + * M 153 2 5 = MONTH - + M 3 * s/ M 10 12 \
+        = YEAR + + * B 100 D s/ M 10 = J s/ - 14 MONTH 12 = Y - YEAR J \
+        == A + + DAY s/ + * - + MONTH * J 12 3 153 2 5 + - + * Y 365 s/ Y 4 s/ Y 100 s/ Y 400
+    < a 1000000000, = N + * a 4 3 = C / N 146097 = P * | % N 146097 3 2939745 = Y + * C 100 >> P 32 \
+        == a + + - / * Y 1461 4 / Y 100 / Y 400 / / & P 4294967295 2939745 4";
+
+/// The same, each with a slip that few days show.
+pub(super) const WRONG_ROUND_TRIPS: &str = "
+    < a 4000000000, = C + a 32082 = D s/ + * C 4 3 1461 = E - C s/ * D 1461 4 = M s/ + * E 5 2 153 \
+        = DAY - E s/ + * M 153 2 5 = MONTH - + M 3 * s/ M 10 12 = YEAR + D s/ M 10 = A s/ - 14 MONTH 12 = Y - YEAR A \
+        == C + + DAY s/ + * - + MONTH * A 12 3 153 2 5 + * Y 365 s/ + Y s/ Y 10000000 4
+    < a 4000000000, = A + a 32044 = B s/ + * A 4 3 146097 = C - A s/ * B 146097 4 = D s/ + * C 4 3 1461 \
+        = E - C s/ * D 1461 4 = M s/ + * E 5 2 153 = DAY - E s/ + * M 153 2 5 = MONTH - + M 3 * s/ M 10 12 \
+        = YEAR + + * B 100 D s/ M 10 = J s/ - 14 MONTH 12 = Y - YEAR J \
+        == A + + DAY s/ + * - + MONTH * J 12 3 153 2 5 + - + * Y 365 s/ Y 4 s/ Y 100 - s/ Y 400 s/ Y 10000000
+    < a 1000000000, = N + * a 4 3 = C / N 146097 = P * | % N 146097 3 2939745 = Y + * C 100 >> P 32 \
+        == a + + - / * Y 1461 4 / Y 100 / + Y 1 400 / / & P 4294967295 2939745 4";
+
+/// Reads a prefix expression over the 64-bit variables `a` to `h`. `= name value rest` names a value for the rest.
+fn parse<'a>(terms: &mut Terms, names: &mut Vec<(&'a str, Term)>, words: &mut impl Iterator<Item = &'a str>) -> Term {
     let word = words.next().expect("an operand");
+    if word == "=" {
+        let named = (words.next().expect("a name"), parse(terms, names, words));
+        names.insert(0, named);
+        return parse(terms, names, words);
+    }
+    if let Some(&(_, term)) = names.iter().find(|(name, _)| *name == word) {
+        return term;
+    }
     if let Ok(number) = word.parse::<i128>() {
         return terms.constant(64, number as u128);
     }
     if let &[name @ b'a'..=b'h'] = word.as_bytes() {
         return terms.variable(name.into(), Range::full(64));
     }
-    let a = parse(terms, words);
+    let a = parse(terms, names, words);
     match word {
         "not" => return terms.not(a),
         "wide" => return terms.zero_extend(a, 128),
@@ -21,7 +53,7 @@ fn parse<'a>(terms: &mut Terms, words: &mut impl Iterator<Item = &'a str>) -> Te
         "high" => return terms.extract(a, 64, 64),
         _ => {}
     }
-    let b = parse(terms, words);
+    let b = parse(terms, names, words);
     let binary = ["+", "-", "*", "/", "%", "s/", "s%", "&", "|", "^", "<<", ">>", "s>>"];
     let tests = ["==", "<", "s<", "+!", "s+!", "s-!", "*!", "s*!"];
     let is_less = terms.ult(a, b);
@@ -37,15 +69,20 @@ fn parse<'a>(terms: &mut Terms, words: &mut impl Iterator<Item = &'a str>) -> Te
     }
 }
 
-/// Each line lists premises, and last a claim. An operator that ends in `!` tests for overflow.
-fn check_claims(claims: &str, layers: Layers, is_expected: fn(&Answer) -> bool) {
+/// The line lists premises, and last a claim. An operator that ends in `!` tests for overflow.
+pub(super) fn refutation_of(terms: &mut Terms, line: &str) -> Vec<Term> {
+    let mut conditions: Vec<_> =
+        line.split(',').map(|text| parse(terms, &mut Vec::new(), &mut text.split_whitespace())).collect();
+    let claim = conditions.pop().unwrap();
+    conditions.push(terms.not(claim));
+    conditions
+}
+
+pub(super) fn check_claims(claims: &str, layers: Layers, budget: Budget, is_expected: fn(&Answer) -> bool) {
     let is_wrong = |line: &&str| {
         let mut terms = Terms::new();
-        let mut conditions: Vec<_> =
-            line.split(',').map(|text| parse(&mut terms, &mut text.split_whitespace())).collect();
-        let claim = conditions.pop().unwrap();
-        conditions.push(terms.not(claim));
-        !is_expected(&decide(&mut solver_with(layers), &mut terms, &conditions, SMALL))
+        let conditions = refutation_of(&mut terms, line);
+        !is_expected(&decide(&mut solver_with(layers), &mut terms, &conditions, budget))
     };
     let wrong: Vec<_> = claims.trim().lines().filter(is_wrong).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
@@ -97,7 +134,7 @@ fn proves_facts_of_wide_arithmetic() {
         not +! a 7, <= a & + a 7 -8
         < % / a 60 60 60
         == + * / a 3600 3600 + * / % a 3600 60 60 % % a 3600 60 a";
-    check_claims(claims, ARITHMETIC, |answer| matches!(answer, Answer::Unsat));
+    check_claims(claims, ARITHMETIC, SMALL, |answer| matches!(answer, Answer::Unsat));
 }
 
 #[test]
@@ -113,8 +150,8 @@ fn near_misses_have_witnesses() {
         not == b 0, not s*! s/ a b b
         not *! a b
         not s*! a b";
-    check_claims(claims, ALL_LAYERS, |answer| matches!(answer, Answer::Sat(_)));
-    check_claims(claims, ARITHMETIC, |answer| !matches!(answer, Answer::Unsat));
+    check_claims(claims, ALL_LAYERS, SMALL, |answer| matches!(answer, Answer::Sat(_)));
+    check_claims(claims, ARITHMETIC, SMALL, |answer| !matches!(answer, Answer::Unsat));
 }
 
 /// Enumeration cannot reach the widths at which the layer's own numbers overflow, but a planted solution can.
