@@ -23,14 +23,28 @@ const EFFORT_PER_CONFLICT: u64 = 20_000;
 const EFFORT_BEFORE_HUNTING: u64 = 1_000_000;
 const HUNT_SHARE: u64 = 8;
 
+/// A search is slow after the first effort if a loop runs on far beyond the bounds, and after the second in any case.
+const SLOW_EFFORT: [u64; 2] = [8_000_000, 150_000_000];
+
 /// Explores every path of the harness `entry`, within the settings.
 pub fn explore(program: &Program, entry: Symbol, settings: &Settings) -> Exploration {
+    explore_or(program, entry, settings, &mut |_| false)
+}
+
+/// Like [`explore`], and gives the caller one chance to find the answer in another way if the search is slow.
+/// `otherwise` gets what is known so far, and ends the search by giving true.
+pub fn explore_or(
+    program: &Program,
+    entry: Symbol,
+    settings: &Settings,
+    otherwise: &mut dyn FnMut(&Exploration) -> bool,
+) -> Exploration {
     with_machine(program, entry, settings, |machine, findings| {
         let mut schedule = Schedule::default();
         schedule.add(State::new(findings.entry, Tape::default()));
-        if let Err(limit) =
-            (Search { machine, findings, schedule: &mut schedule, next_check: 0, hunter: Hunter::new(0) }).run()
-        {
+        let (hunter, otherwise) = (Hunter::new(0), Some(&mut *otherwise as _));
+        let mut search = Search { machine, findings, schedule: &mut schedule, next_check: 0, hunter, otherwise };
+        if let Err(limit) = search.run() {
             let longest = |state: &&State| state.loops.iter().map(|turns| turns.count).max();
             let state = schedule.states().take(4096).max_by_key(longest);
             let kind = GapKind::Stopped { limit, iterations: None };
@@ -59,6 +73,10 @@ pub(crate) fn with_machine(
         Err(kind) => return Exploration { gaps: vec![Gap { kind, place: None }], ..Exploration::default() },
     };
     work(&mut machine, &mut findings);
+    summary(&mut machine, &findings)
+}
+
+fn summary<'p>(machine: &mut Machine<'p>, findings: &Findings<'p>) -> Exploration {
     machine.assumptions.insert(Assumption::FixedAddresses);
     let solver = machine.solver.statistics();
     let is_bounded_proof = findings.returned
@@ -70,8 +88,8 @@ pub(crate) fn with_machine(
         started: machine.started || findings.returned || !findings.failures.is_empty(),
         unapproached: coverage.unapproached,
         guards: coverage.guards,
-        failures: findings.failures,
-        gaps: findings.gaps,
+        failures: findings.failures.clone(),
+        gaps: findings.gaps.clone(),
         returned: findings.returned,
         has_wide_integers: machine.has_wide_integers,
         bounded_by: machine.bounded_by,
@@ -83,7 +101,7 @@ pub(crate) fn with_machine(
             effort: machine.effort(),
             ..machine.statistics
         },
-        assumptions: machine.assumptions,
+        assumptions: machine.assumptions.clone(),
     }
 }
 
@@ -93,6 +111,7 @@ struct Search<'s, 'p> {
     schedule: &'s mut Schedule<'p>,
     next_check: u64,
     hunter: Hunter,
+    otherwise: Option<&'s mut dyn FnMut(&Exploration) -> bool>,
 }
 
 impl Search<'_, '_> {
@@ -128,14 +147,17 @@ impl Search<'_, '_> {
     fn check_limits(&mut self) -> Result<(), Limit> {
         let share = self.machine.effort().saturating_sub(EFFORT_BEFORE_HUNTING) / HUNT_SHARE;
         self.hunter.run(self.machine, self.findings, share);
+        if self.is_slow()
+            && let Some(otherwise) = self.otherwise.take()
+        {
+            let mut so_far = summary(self.machine, self.findings);
+            so_far.gaps.push(Gap { kind: GapKind::Stopped { limit: Limit::Effort, iterations: None }, place: None });
+            if otherwise(&so_far) {
+                return Err(Limit::Effort);
+            }
+        }
         let machine = &*self.machine;
         if machine.effort() >= self.last_effort() {
-            return Err(Limit::Effort);
-        }
-        let bounds = machine.settings.bounds;
-        let long = 2 * u64::from(bounds.elements.max(bounds.string_bytes)) + 4;
-        let is_in_long_loop = |state: &State| state.loops.iter().any(|turns| turns.count > long);
-        if machine.effort() >= machine.settings.effort_in_long_loop && self.schedule.states().any(is_in_long_loop) {
             return Err(Limit::Effort);
         }
         if machine.is_past_deadline() {
@@ -150,6 +172,13 @@ impl Search<'_, '_> {
         // Measuring many states takes time of its own, so it is done less often.
         self.next_check = self.last_effort().min(machine.effort() + EFFORT_BETWEEN_CHECKS.max(200 * count));
         Ok(())
+    }
+
+    fn is_slow(&self) -> bool {
+        let (effort, bounds) = (self.machine.effort(), self.machine.settings.bounds);
+        let long = 2 * u64::from(bounds.elements.max(bounds.string_bytes)) + 4;
+        let is_in_long_loop = |state: &State| state.loops.iter().any(|turns| turns.count > long);
+        effort >= SLOW_EFFORT[1] || effort >= SLOW_EFFORT[0] && self.schedule.states().any(is_in_long_loop)
     }
 
     fn last_effort(&self) -> u64 {

@@ -27,7 +27,7 @@ mod step;
 mod tape;
 mod value;
 
-pub use explore::explore;
+pub use explore::{explore, explore_or};
 pub use hunt::hunt;
 pub use induction::{Induction, prove_by_induction};
 pub use models::keeps_call;

@@ -18,8 +18,6 @@ pub struct Settings {
     pub merging: bool,
     /// The most work to do, in a unit of about one interpreted instruction. Unlike a deadline, it is repeatable.
     pub effort: u64,
-    /// The most work to do while a loop runs on far beyond the bounds, as one that needs induction does.
-    pub effort_in_long_loop: u64,
     /// The most further work to do once a failure is known, in search of others.
     pub effort_after_failure: u64,
     pub deadline: Option<Instant>,
@@ -74,7 +72,6 @@ impl Default for Settings {
             integers: Integers::Full,
             merging: true,
             effort: u64::MAX,
-            effort_in_long_loop: u64::MAX,
             effort_after_failure: 10_000_000,
             deadline: None,
             memory_bytes: 4096 << 20,

@@ -4,10 +4,12 @@ use super::beyond;
 use super::documented::Admits;
 use super::search::{Round, Search};
 use crate::report::{PanicKind, Verdict};
-use surety_engine::{GapKind, Induction, Integers, Limit};
+use surety_engine::{Exploration, GapKind, Induction, Integers, Limit};
 
-/// The effort of a first exploration that is caught in a loop. One that cannot finish thus leaves time for other ways.
-const FIRST_EFFORT: u64 = 15_000_000;
+/// The effort of a first try at a property over the full range, which must leave time for small integers.
+const PROPERTY_EFFORT: u64 = 60_000_000;
+const SMALL_TRIAL_EFFORT: u64 = 15_000_000;
+const DEEPER_EFFORT: u64 = 100_000_000;
 const INDUCTION_EFFORT: u64 = 12_000_000;
 pub const NO_LIMIT: u64 = u64::MAX;
 
@@ -37,10 +39,11 @@ pub fn panic_freedom(search: &mut Search) -> Decision {
         // A documented panic must not end the search for an overflow.
         search.settings.effort_after_failure = NO_LIMIT;
     }
-    let mut evidence = gather(search, NO_LIMIT);
-    if evidence.full.is_proof() && evidence.full.is_bounded_in_length() {
-        evidence.full =
-            search.induct(&evidence.full, Integers::Full, INDUCTIONS[0], INDUCTION_EFFORT).unwrap_or(evidence.full);
+    let mut evidence = if search.depth_given { gather(search, NO_LIMIT) } else { gather_by_depth(search) };
+    if evidence.full.is_proof() && is_bounded_in_length(&evidence.full.exploration) {
+        evidence.full = search
+            .induct(&evidence.full.exploration, Integers::Full, INDUCTIONS[0], INDUCTION_EFFORT)
+            .unwrap_or(evidence.full);
     }
     let Evidence { full, small } = beyond::search(search, evidence);
     let overflows = search.has(PanicKind::LargeOverflow);
@@ -60,14 +63,13 @@ pub fn panic_freedom(search: &mut Search) -> Decision {
 /// Does the postcondition hold? The first answer is for small integers, and the second for the full range.
 pub fn property(search: &mut Search) -> [Decision; 2] {
     let fails_small = |search: &Search| search.found.panics.iter().any(|panic| panic.small_integers);
-    let mut full = first_try(search, Integers::Full, NO_LIMIT);
+    let mut full = thoroughly(search, Integers::Full, PROPERTY_EFFORT);
     let mut small = full.clone();
     if !full.is_proof() && !fails_small(search) {
-        small = first_try(search, Integers::Small, NO_LIMIT);
-        small = second_try(search, small, Integers::Small, NO_LIMIT);
+        small = thoroughly(search, Integers::Small, NO_LIMIT);
     }
-    if search.found.panics.is_empty() {
-        full = second_try(search, full, Integers::Full, NO_LIMIT);
+    if search.found.panics.is_empty() && full.stopped_by(Limit::Effort) && search.has_time() {
+        full = thoroughly(search, Integers::Full, NO_LIMIT);
     }
     let small = if full.is_proof() { full.clone() } else { small };
     [(small, fails_small(search)), (full, !search.found.panics.is_empty())].map(|(basis, fails)| {
@@ -82,23 +84,31 @@ pub fn property(search: &mut Search) -> [Decision; 2] {
 
 /// Explores at the search's present bounds, each exploration with at most `effort`.
 pub fn gather(search: &mut Search, effort: u64) -> Evidence {
-    let mut full = first_try(search, Integers::Full, effort);
-    let mut small = None;
-    // Small integers end loops sooner, so they may reach a panic that the full range did not get to.
-    if !full.complete && full.exploration.has_wide_integers && !is_settled(search) {
-        small = Some(search.explore(Integers::Small, FIRST_EFFORT.min(effort)));
-    }
-    if search.found.panics.is_empty() {
-        full = second_try(search, full, Integers::Full, effort);
-    }
-    if search.has(PanicKind::LargeOverflow) && !is_settled(search) {
-        let first = match small {
-            Some(small) => by_induction(search, small, Integers::Small, effort),
-            None => first_try(search, Integers::Small, effort),
-        };
-        small = Some(second_try(search, first, Integers::Small, effort));
-    }
+    let full = thoroughly(search, Integers::Full, effort);
+    let needs_small = search.has(PanicKind::LargeOverflow) && !is_settled(search);
+    let small = needs_small.then(|| thoroughly(search, Integers::Small, effort));
     Evidence { full, small }
+}
+
+/// Nesting multiplies the work, so it is raised step by step, and the deepest step that was finished stands.
+fn gather_by_depth(search: &mut Search) -> Evidence {
+    let deepest = std::mem::take(&mut search.settings.bounds.depth);
+    let mut evidence = gather(search, NO_LIMIT);
+    for depth in 1..=deepest {
+        let shallower = &evidence.full.exploration;
+        if !shallower.bounded_by.depth || !evidence.is_whole() || is_settled(search) {
+            break;
+        }
+        let stands = shallower.returned;
+        search.settings.bounds.depth = depth;
+        let deeper = gather(search, if stands { DEEPER_EFFORT } else { NO_LIMIT });
+        if stands && deeper.is_cut_short() {
+            search.settings.bounds.depth = depth - 1;
+            break;
+        }
+        evidence = deeper;
+    }
+    evidence
 }
 
 pub fn lacks_a_model(gap: &GapKind) -> bool {
@@ -111,33 +121,52 @@ impl Evidence {
         self.full.complete || self.small.as_ref().is_some_and(|small| small.complete) && self.has_failures()
     }
 
+    /// Whether a limit is all that kept it from being whole.
+    fn is_cut_short(&self) -> bool {
+        !self.is_whole() && self.full.exploration.gaps.iter().all(|gap| is_open(&gap.kind))
+    }
+
     fn has_failures(&self) -> bool {
         !self.full.exploration.failures.is_empty()
     }
 }
 
-fn first_try(search: &mut Search, integers: Integers, effort: u64) -> Round {
-    let round = search.explore_unless_looping(integers, effort, FIRST_EFFORT);
-    by_induction(search, round, integers, effort)
-}
-
-/// Explores again with all the effort allowed, if effort is what `first` lacked.
-fn second_try(search: &mut Search, first: Round, integers: Integers, effort: u64) -> Round {
-    let is_worthwhile =
-        first.stopped_by(Limit::Effort) && effort / 2 > first.exploration.statistics.effort && !is_settled(search);
-    if is_worthwhile && search.has_time() { search.explore(integers, effort) } else { first }
-}
-
-/// A proof in the place of an exploration that was still in a loop, if one can be had.
-fn by_induction(search: &mut Search, round: Round, integers: Integers, effort: u64) -> Round {
-    let is_open =
-        |kind: &GapKind| matches!(kind, GapKind::Stopped { .. } | GapKind::HardQuery | GapKind::TooManyValues);
-    let gaps = &round.exploration.gaps;
-    if round.complete || !round.exploration.failures.is_empty() || !gaps.iter().all(|gap| is_open(&gap.kind)) {
-        return round;
+/// Explores, and turns to the other ways once that is slow or has stopped short.
+fn thoroughly(search: &mut Search, integers: Integers, effort: u64) -> Round {
+    let (mut proof, mut has_tried) = (None, false);
+    let round = search.explore_or(integers, effort, |search, so_far| {
+        (proof, has_tried) = (by_other_ways(search, so_far, integers), true);
+        proof.is_some() || search.deep.is_none() && is_settled(search)
+    });
+    if !has_tried && !round.exploration.gaps.is_empty() {
+        proof = by_other_ways(search, &round.exploration, integers);
     }
-    let mut worthwhile = INDUCTIONS.into_iter().filter(|way| !way.any_length || round.is_bounded_in_length());
-    worthwhile.find_map(|way| search.induct(&round, integers, way, INDUCTION_EFFORT.min(effort))).unwrap_or(round)
+    proof.unwrap_or(round)
+}
+
+/// Tries for a proof by induction, and then for a panic with small integers, which end loops sooner.
+fn by_other_ways(search: &mut Search, so_far: &Exploration, integers: Integers) -> Option<Round> {
+    if !so_far.failures.is_empty() {
+        return None;
+    }
+    let is_worthwhile = |way: &Induction| {
+        so_far.gaps.iter().all(|gap| is_open(&gap.kind)) && (!way.any_length || is_bounded_in_length(so_far))
+    };
+    let mut ways = INDUCTIONS.into_iter().filter(is_worthwhile);
+    let proof = ways.find_map(|way| search.induct(so_far, integers, way, INDUCTION_EFFORT));
+    if proof.is_none() && integers == Integers::Full && so_far.has_wide_integers && search.has_time() {
+        search.explore_or(Integers::Small, SMALL_TRIAL_EFFORT, |_, _| false);
+    }
+    proof
+}
+
+fn is_bounded_in_length(exploration: &Exploration) -> bool {
+    exploration.bounded_by.elements || exploration.bounded_by.string_bytes
+}
+
+/// Whether the gap says nothing against the function, but only that the search did not get through.
+fn is_open(gap: &GapKind) -> bool {
+    matches!(gap, GapKind::Stopped { .. } | GapKind::HardQuery | GapKind::TooManyValues)
 }
 
 /// Whether no further panic could change the verdict.

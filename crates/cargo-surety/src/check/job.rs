@@ -111,6 +111,7 @@ impl Job<'_> {
             admits: admits.filter(|_| !self.proves).unwrap_or(Admits::Nothing),
             deep,
             bounds_given: self.limits.bound.is_some() || self.limits.str_bound.is_some(),
+            depth_given: self.limits.depth.is_some(),
             found: Found::default(),
         };
         let mut result = if self.proves { self.prove(&mut search) } else { self.find_panics(&mut search) };

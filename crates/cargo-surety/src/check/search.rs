@@ -23,6 +23,7 @@ pub struct Search<'a> {
     pub deep: Option<Duration>,
     /// Whether the user chose a bound, and so wants no longer input tried.
     pub bounds_given: bool,
+    pub depth_given: bool,
     pub found: Found,
 }
 
@@ -59,39 +60,45 @@ pub struct Round {
 }
 
 impl Search<'_> {
-    /// Explores within the user's bounds.
-    pub fn explore(&mut self, integers: Integers, effort: u64) -> Round {
-        self.run(Settings { integers, effort, ..self.settings.clone() }, surety_engine::explore)
-    }
-
-    pub fn explore_unless_looping(&mut self, integers: Integers, effort: u64, effort_in_long_loop: u64) -> Round {
-        self.run(Settings { integers, effort, effort_in_long_loop, ..self.settings.clone() }, surety_engine::explore)
+    /// Explores within the present bounds. If that is slow, `otherwise` may end it by giving true.
+    pub fn explore_or(
+        &mut self,
+        integers: Integers,
+        effort: u64,
+        mut otherwise: impl FnMut(&mut Self, &Exploration) -> bool,
+    ) -> Round {
+        self.run(Settings { integers, effort, ..self.settings.clone() }, |search, settings| {
+            surety_engine::explore_or(search.program, search.entry, settings, &mut |so_far| otherwise(search, so_far))
+        })
     }
 
     /// Tries inputs within `bounds` one by one.
     pub fn hunt(&mut self, bounds: Bounds, effort: u64, seed: u64) {
         let settings = Settings { bounds, effort, ..self.settings.clone() };
-        self.run(settings, |program, entry, settings| surety_engine::hunt(program, entry, settings, seed));
+        self.run(settings, |search, settings| surety_engine::hunt(search.program, search.entry, settings, seed));
     }
 
     /// A proof by induction, if one is found. `unrolled` is the evidence that some input returns.
-    pub fn induct(&mut self, unrolled: &Round, integers: Integers, way: Induction, effort: u64) -> Option<Round> {
+    pub fn induct(&mut self, unrolled: &Exploration, integers: Integers, way: Induction, effort: u64) -> Option<Round> {
         // A cap on loops asks for unrolling.
         let is_capped = self.settings.unwind.or(self.settings.str_unwind).is_some();
-        if is_capped || !unrolled.exploration.returned || !self.has_time() {
+        if is_capped || !unrolled.returned || !self.has_time() {
             return None;
         }
-        let settings = Settings { integers, effort, ..self.settings.clone() };
-        let mut round = self
-            .run(settings, |program, entry, settings| surety_engine::prove_by_induction(program, entry, settings, way));
+        let mut round = self.run(Settings { integers, effort, ..self.settings.clone() }, |search, settings| {
+            surety_engine::prove_by_induction(search.program, search.entry, settings, way)
+        });
         round.exploration.returned = true;
         round.complete.then_some(round)
     }
 
-    fn run(&mut self, settings: Settings, engine: impl FnOnce(&Program, Symbol, &Settings) -> Exploration) -> Round {
+    fn run(&mut self, settings: Settings, engine: impl FnOnce(&mut Self, &Settings) -> Exploration) -> Round {
         let settings = Settings { store: Some(Arc::new(Tables)), ..settings };
-        let start = Instant::now();
-        let exploration = engine(self.program, self.entry, &settings);
+        let (start, before) = (Instant::now(), self.found.statistics);
+        let exploration = engine(self, &settings);
+        let nested = self.found.statistics;
+        let nested_seconds =
+            nested.explore_seconds + nested.replay_seconds - before.explore_seconds - before.replay_seconds;
         let explored = Instant::now();
         let unreproduced = exploration.failures.iter().filter(|failure| !self.reproduce(failure)).count();
         // Waiting for the replay binary to be linked is no fault of this function's.
@@ -101,7 +108,7 @@ impl Search<'_> {
         let work = exploration.statistics;
         self.found.statistics += Statistics {
             explorations: 1,
-            explore_seconds: (explored - start).as_secs_f64(),
+            explore_seconds: (explored - start).as_secs_f64() - nested_seconds,
             solver_seconds: work.solver_time.as_secs_f64(),
             replay_seconds: replay_time.as_secs_f64(),
             instructions: work.instructions,
@@ -168,10 +175,6 @@ impl Reproduced {
 impl Round {
     pub fn stopped_by(&self, wanted: Limit) -> bool {
         self.exploration.gaps.iter().any(|gap| matches!(gap.kind, GapKind::Stopped { limit, .. } if limit == wanted))
-    }
-
-    pub fn is_bounded_in_length(&self) -> bool {
-        self.exploration.bounded_by.elements || self.exploration.bounded_by.string_bytes
     }
 
     pub fn is_proof(&self) -> bool {

@@ -53,3 +53,5 @@ fn hypotenuse(a: f64, b: f64) -> f64 { (a.powi(2) + b.powi(2)).sqrt() + a.sin() 
 fn wave(x: f32) -> u8 { [0, 1, 2][(x.sin() + 1.0) as usize] } //~ VERIFIED
 fn associative(a: f32, b: f32) { if a.is_finite() && b.is_finite() { assert!(a + b - b == a); } } //~ BUG
 fn pause(seconds: f64) -> std::time::Duration { std::time::Duration::from_secs_f64(seconds) } //~ BUG
+/// Panics if `b` is zero.
+fn late_overflow(a: u8, b: u8) -> u8 { assert!(b != 0); let mut s = 1u32; for _ in 0..6_000_000u32 { s = s.wrapping_mul(3); } if s == 0 { 0 } else { a + b } } //~ BUG

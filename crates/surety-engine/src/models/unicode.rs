@@ -63,7 +63,11 @@ impl<'p> Machine<'p> {
             let mut trees = TREES.lock().unwrap_or_else(PoisonError::into_inner);
             trees.get_or_insert_default().entry(self.program.name(symbol).into()).or_default().clone()
         };
-        let tree = if self.is_tabulating { &None } else { cell.get_or_init(|| stored_tree(self.program, symbol, self.settings)) };
+        let tree = if self.is_tabulating {
+            &None
+        } else {
+            cell.get_or_init(|| stored_tree(self.program, symbol, self.settings))
+        };
         let Some(tree) = tree else { return self.enter_symbol(state, symbol, call, arguments, Role::Ordinary) };
         let range = self.solver.range(&self.terms, &state.path, character);
         let mut answer = |index, bits| self.tree_term(tree, character, range, (0, CHARACTER_BITS), index, bits);
