@@ -23,6 +23,8 @@ pub struct Exploration {
     /// For a bounded proof, the constants of the comparisons in the user's code that always went one way, in order.
     /// Any of them may be a length that the bounds fell short of.
     pub guards: Vec<u64>,
+    /// Whether a hard question would have gone to Z3, had it been installed.
+    pub missed_z3: bool,
     pub statistics: Statistics,
 }
 

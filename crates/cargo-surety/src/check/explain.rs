@@ -24,7 +24,7 @@ pub fn reason(round: &Round, faults: &[Fault], function: &Place, limits: &Limits
             causes.push(cause);
         }
     }
-    match causes.len() {
+    let reason = match causes.len() {
         0 if !round.exploration.started => format!(
             "no input within the bounds meets the preconditions and can be built, so a proof of the function at {} \
              would be vacuous; weaken --assume, or raise --bound or --str-bound",
@@ -34,7 +34,9 @@ pub fn reason(round: &Round, faults: &[Fault], function: &Place, limits: &Limits
         0 => gap(&Gap { kind: GapKind::Stopped { limit: Limit::Time, iterations: None }, place: None }),
         1..=MOST_CAUSES => causes.join(". Also, "),
         all => format!("{} (and {} more)", causes[..MOST_CAUSES].join(". Also, "), all - MOST_CAUSES),
-    }
+    };
+    let hint = ". Z3 may settle it: install `z3` (Debian's package, or Python's `z3-solver`) on the PATH";
+    if round.exploration.missed_z3 { reason + hint } else { reason }
 }
 
 pub fn assumption(assumption: Assumption) -> &'static str {

@@ -48,6 +48,10 @@ impl<'p> Hypothesis<'p> {
         Hypothesis { entry, the_loop, changes, variables, most_turns: None, candidates }
     }
 
+    pub fn resizes(&self) -> bool {
+        self.changes.scalars.iter().any(|holder| matches!(holder, Holder::Size(_)))
+    }
+
     /// A state that stands for every arrival that the hypothesis allows.
     pub fn instance(&self, machine: &mut Machine<'p>) -> Option<(State<'p>, Valuation)> {
         let mut state = self.entry.clone();

@@ -154,6 +154,8 @@ impl<'p> Prover<'_, 'p> {
             let turn = self.run(vec![instance.clone()], Some(scope))?;
             match hypothesis.allow(self.machine, (&instance, &valuation), &turn.arrivals) {
                 None => return Some(None),
+                // A buffer that grows with an input of any length could always outgrow the address space.
+                Some(false) if self.machine.takes_any_length() && hypothesis.resizes() => return None,
                 Some(false) => {}
                 Some(true) => {
                     self.machine.assumptions.insert(Assumption::Termination);
