@@ -67,10 +67,12 @@ fn false_witnesses(sandbox: &Sandbox, source: &str, results: &[Value]) -> Vec<St
     let program = sandbox.rustc(&format!("{source}\n{tests}"), &["--test"]);
     let first_test_line = source.matches('\n').count() + 2;
     let reproduces = |index: usize, panic: &Value| {
-        let run = Run::from(sandbox.command(&program).args(["--exact", &format!("witness_{index}")]).output().unwrap());
+        let run = Run::from(
+            sandbox.command(&program).args(["--nocapture", "--exact", &format!("witness_{index}")]).output().unwrap(),
+        );
         let message = text(&panic["message"]).lines().next().unwrap_or_default();
         let in_the_call = format!("panicked at native.rs:{}:", first_test_line + index);
-        run.status == 101 && run.stdout.contains(message) && !run.stdout.contains(&in_the_call)
+        run.status == 101 && run.stderr.contains(message) && !run.stderr.contains(&in_the_call)
     };
     // A panic that needs one order of a hash table shows only in some runs.
     let is_false = |&(index, panic): &(usize, &&Value)| !(0..32).any(|_| reproduces(index, panic));
