@@ -130,6 +130,7 @@ impl Writer<'_> {
         self.line(1, format!("pub fn {}(__source: rt::Source<'static>, __depth: u32) -> {ty} {{", recipe.name));
         match &recipe.way {
             Way::Scalar | Way::Text => unreachable!("the runtime makes these"),
+            Way::Size => self.line(2, "__source.slice(0, |_, _| ()).len() as _"),
             Way::Opaque => self.line(2, "__source.primitive(0)"),
             Way::Sequence(element) => {
                 let (method, empty) =

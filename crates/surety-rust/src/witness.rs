@@ -94,6 +94,10 @@ impl Reader<'_> {
         let (recipes, recipe) = (self.recipes, &self.recipes[id]);
         match &recipe.way {
             Way::Scalar => self.scalar(if let Ty::Primitive(name) = recipe.ty { name } else { return None }, place),
+            Way::Size => {
+                let length = self.scalar(&self.krate.spell(&recipe.ty, Style::Short), place);
+                self.next().and(length)
+            }
             Way::Opaque => {
                 let name = SCALARS.get(self.count()?)?;
                 self.scalar(name, place)

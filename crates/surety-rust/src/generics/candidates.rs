@@ -60,6 +60,7 @@ impl Search<'_> {
             ("ops::Index" | "ops::IndexMut", [_]) => {
                 vec![bound.binding("Output").cloned().unwrap_or_else(|| self.fresh(None)).vec()]
             }
+            ("slice::SliceIndex", _) => vec![Ty::Primitive("usize"), Ty::std("ops::Range", [Ty::Primitive("usize")])],
             ("ops::RangeBounds", [index]) => {
                 let end = Ty::std("ops::Bound", [index.clone()]);
                 vec![Ty::Tuple(vec![end.clone(), end])]

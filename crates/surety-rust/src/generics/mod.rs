@@ -10,6 +10,10 @@ use crate::model::{Bound, Crate, GenericParameter, Generics, Implementation, Nam
 
 /// The most goals that one search may take up.
 const FUEL: u32 = 600;
+/// What it costs to offer an answer, since that may start searches of its own.
+const OFFER_FUEL: u32 = 30;
+/// The most parts of a type that is picked. Adapters that wrap one another could otherwise nest for ever.
+const LARGEST_PICK: usize = 20;
 /// Associated types that lead to one another more deeply than this are left as they are.
 const MOST_PROJECTIONS: u32 = 16;
 
@@ -53,6 +57,12 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Unifies a type with one that belongs to other generics, whose bounds must then hold too.
+    pub(crate) fn adopt(&mut self, own: &Ty, other: &Ty, generics: &Generics) -> bool {
+        let renaming = self.assume(generics);
+        self.unify(own, &other.substitute(&renaming))
+    }
+
     fn unify_all<'t>(
         &mut self,
         left: impl IntoIterator<Item = &'t Ty>,
@@ -75,6 +85,11 @@ impl<'a> Search<'a> {
         effort.fuel = effort.fuel.checked_sub(1)?;
         self.goals =
             self.goals.iter().map(|(ty, bound)| (self.resolve(ty), bound.map(&|ty| self.resolve(ty)))).collect();
+        let is_huge =
+            |(name, ty): (&String, &Ty)| name.starts_with('?') && self.resolve(ty).walk().nth(LARGEST_PICK).is_some();
+        if self.bound.iter().any(is_huge) {
+            return None;
+        }
         let is_known = |(ty, _): &(Ty, Bound)| !matches!(ty.referent(), Ty::Parameter(_) | Ty::Projection { .. });
         let is_local =
             |(ty, bound): &(Ty, Bound)| matches!((ty.referent(), &bound.name), (Ty::Parameter(_), Name::Local(_)));
@@ -87,6 +102,7 @@ impl<'a> Search<'a> {
         let Some((name, mut candidates)) = self.next_choice(&open) else {
             let asked = self.parameters[..self.asked].iter().map(|parameter| parameter.name.clone());
             let answer = asked.map(|name| (name.clone(), self.resolve(&Ty::Parameter(name)))).collect();
+            effort.fuel = effort.fuel.saturating_sub(OFFER_FUEL);
             return (effort.accept)(&answer).then_some(answer);
         };
         effort.vary(&mut candidates);
@@ -104,8 +120,14 @@ impl<'a> Search<'a> {
             let forwards =
                 |it: &Implementation| it.self_type != *it.self_type.referent() && is_parameter(it.self_type.referent());
             implementations.retain(|it| !(is_parameter(ty) && forwards(it)));
-            implementations.sort_by_key(|it| candidates::rank(&it.self_type));
-            effort.vary(&mut implementations);
+            let is_adapter = |it: &Implementation| it.generics.predicates.iter().any(|(_, own)| own.name == bound.name);
+            implementations.sort_by_key(|it| (is_adapter(it), candidates::rank(&it.self_type)));
+            // What an adapter wraps is not varied, or it would be the same adapter again.
+            if self.parameters[..self.asked].iter().any(|asked| *ty.referent() == Ty::Parameter(asked.name.clone()))
+                || !implementations.iter().any(|it| is_adapter(it))
+            {
+                effort.vary(&mut implementations);
+            }
         }
         let by_implementation = implementations.into_iter().find_map(|implementation| {
             let fits = |it: &Ty| is_parameter(it) || is_parameter(ty) || same_head(it, ty);
@@ -117,10 +139,8 @@ impl<'a> Search<'a> {
 
     /// Takes an implementation as the reason why a goal holds, and its own bounds as new goals.
     fn apply(&mut self, implementation: &Implementation, ty: &Ty, bound: &Bound) -> bool {
-        let renaming = self.freshen(&implementation.generics);
+        let renaming = self.assume(&implementation.generics);
         let rename = |ty: &Ty| ty.substitute(&renaming);
-        let predicates = implementation.generics.predicates.iter();
-        self.goals.extend(predicates.map(|(ty, bound)| (rename(ty), bound.map(&rename))));
         let Some(of) = implementation.of.as_ref().map(|of| of.map(&rename)) else { return false };
         let arguments = |bound: &Bound| std_traits::arguments(ty, bound);
         self.unify(&rename(&implementation.self_type), ty)
@@ -131,9 +151,13 @@ impl<'a> Search<'a> {
                 .all(|(name, wanted)| of.binding(name).is_none_or(|actual| self.unify(wanted, actual)))
     }
 
-    /// Brings in parameters like those of `generics`, under names that are not yet used.
-    fn freshen(&mut self, generics: &Generics) -> Substitution {
-        generics.parameters.iter().map(|it| (it.name.clone(), self.fresh(it.constant.clone()))).collect()
+    /// Brings in parameters like those of `generics`, under names that are not yet used, and their bounds as goals.
+    fn assume(&mut self, generics: &Generics) -> Substitution {
+        let renaming: Substitution =
+            generics.parameters.iter().map(|it| (it.name.clone(), self.fresh(it.constant.clone()))).collect();
+        let rename = |ty: &Ty| ty.substitute(&renaming);
+        self.goals.extend(generics.predicates.iter().map(|(ty, bound)| (rename(ty), bound.map(&rename))));
+        renaming
     }
 
     fn fresh(&mut self, constant: Option<Ty>) -> Ty {

@@ -95,6 +95,7 @@ impl Search<'_> {
                 ["vec::IntoIter", "slice::Iter", "str::Chars", "ops::Range"].contains(&head) || is_mutable
             }
             ("io::Read" | "io::BufRead", _) => *ty == Ty::U8.slice().shared() || head.starts_with("io::") || is_mutable,
+            ("slice::SliceIndex", _) => *ty == Ty::Primitive("usize") || head.starts_with("ops::Range"),
             ("io::Seek", _) => head == "io::Cursor" || is_mutable,
             ("io::Write", _) => head == "vec::Vec" || head.starts_with("io::") || is_mutable,
             ("fmt::Write", _) => head == "string::String" || is_mutable,
@@ -169,10 +170,11 @@ fn dynamic_bounds(ty: &Ty) -> Option<&[Bound]> {
     }
 }
 
-/// Guesses from the name of another crate's trait, which saves the compiler a round on the common numeric ones.
+/// Guesses from the name of another crate's trait, which saves the compiler a round on the common ones.
 fn may_meet_foreign(ty: &Ty, name: &Name) -> bool {
     let Name::External(path) = name else { return false };
     match last_segment(path) {
+        "Serializer" | "Deserializer" | "Visitor" | "Rng" | "RngCore" => false,
         "Float" | "FloatCore" | "Real" => ty.is_float(),
         "Integer" | "PrimInt" => ty.is_integer(),
         "Unsigned" => matches!(ty, Ty::Primitive(name) if name.starts_with('u')),

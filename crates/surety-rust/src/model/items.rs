@@ -29,6 +29,10 @@ const WORLDLY_WORDS: [&str; 12] = [
     "exit",
 ];
 
+/// How the words start that reserve memory.
+const ALLOCATING_WORDS: [&str; 10] =
+    ["with_capacity", "reserve", "try_reserve", "resize", "grow", "try_grow", "vec", "from_elem", "repeat", "alloc"];
+
 /// What is known of a crate besides its syntax.
 pub(crate) struct Origin<'a> {
     pub(crate) name: &'a str,
@@ -338,6 +342,10 @@ impl<'a> Reader<'a> {
         let nested_line =
             |name: &syn::Ident| self.origin.locator.map_or(name.span().start().line as u32, |_| callable.line);
         let nested = nested_functions(body.clone()).into_iter().filter(|name| !name_of(name).starts_with("__"));
+        let allocates = body_words
+            .iter()
+            .chain([&callable.name])
+            .any(|word| ALLOCATING_WORDS.iter().any(|it| word.starts_with(it)));
         let forwards_to = forwarded(&body, &parameters);
         self.found.callables.push(Callable {
             forwards_to,
@@ -346,6 +354,7 @@ impl<'a> Reader<'a> {
             is_unsafe: matches!(signature.safety, syn::Safety::Unsafe(_)),
             is_async: signature.asyncness.is_some(),
             touches_world: needs_processor || WORLDLY_WORDS.iter().any(|&word| body_words.contains(word)),
+            allocates,
             literals: literal_names(body),
             nested: nested.map(|name| (name_of(&name), nested_line(&name))).collect(),
             ..callable
@@ -389,6 +398,7 @@ fn blank(name: String, module: ModuleId, owner: Owner, generics: Generics, outpu
         is_unsafe: false,
         is_async: false,
         touches_world: false,
+        allocates: false,
         forwards_to: None,
         literals: Default::default(),
         documentation: String::new(),

@@ -143,6 +143,8 @@ pub(crate) struct Callable {
     pub(crate) is_async: bool,
     /// Its body names files, the network, the clock or the environment, or it can fail for want of a processor feature.
     pub(crate) touches_world: bool,
+    /// Its name or its body speaks of reserving memory.
+    pub(crate) allocates: bool,
     /// The function that its body does nothing but call with the same arguments.
     pub(crate) forwards_to: Option<String>,
     /// The capitalised names that its body follows with brackets, as it would to write a struct literal.

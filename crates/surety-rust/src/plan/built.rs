@@ -61,11 +61,9 @@ impl<'a> Planner<'a> {
         }
         let mut is_partial = origins.len() < candidates.len() || self.has_unused_sources(ty);
         if let Ty::Reference { to, .. } = ty {
-            let owned = self.memoised(Ty::Tuple(vec![ty.clone(), Ty::Other("owned".into())]), setting, |planner, _| {
-                Ok((Way::Reference(planner.recipe(to, setting)?), None))
-            });
+            let owned =
+                self.variant(ty, "owned", setting, |planner| Ok((Way::Reference(planner.recipe(to, setting)?), None)));
             if let Ok(recipe) = owned {
-                self.recipes.all[recipe.0].ty = ty.clone();
                 origins.push(Form::new("$0", [Part { recipe, position: Position::Inherited, is_static: false }]));
             }
         }
@@ -140,7 +138,7 @@ impl<'a> Planner<'a> {
                 }
                 _ => continue,
             };
-            let mut arguments = vec![Argument::Made(lean); callable.parameters.len()];
+            let mut arguments = vec![Argument::Auxiliary(lean); callable.parameters.len()];
             arguments[index] = given;
             let is_usable = steps.len() < MOST_STEPS && self.is_offered(callable, definition);
             let Some(call) =

@@ -1,18 +1,22 @@
 //! Writes a call of one of the crate's functions as a form.
 
 use super::inputs::{Planner, Setting};
-use super::recipe::{Form, Part, Position};
-use crate::model::{Callable, ModuleId, Name, Owner, Role, Substitution, Ty, identifier};
+use super::recipe::{Form, Part, Position, Way};
+use crate::model::{Callable, ModuleId, Name, Owner, Parameter, Role, Substitution, Ty, identifier};
 
 /// A method of the prelude's traits that takes `self` by value is picked before an inherent one that borrows it.
 const TAKEN_BY_VALUE: &str = "into try_into into_iter min max clamp count last sum product map filter take skip zip \
     chain rev fold collect enumerate flatten peekable cycle step_by partition reduce scan fuse inspect cloned copied \
     cmp partial_cmp eq ne lt le gt ge clone to_owned to_string as_ref";
 
+const SIZE_NAMES: &str = "n len length size count cap capacity additional width height w h rows cols columns bits";
+
 /// What is passed for one parameter.
 #[derive(Clone, Copy)]
 pub(super) enum Argument {
     Made(Setting),
+    /// It is made for an origin or a step, where a size is bounded, since any size at all could not be allocated.
+    Auxiliary(Setting),
     /// An expression that the surrounding form supplies, and the same where it is a receiver.
     Given(&'static str, &'static str),
 }
@@ -58,7 +62,7 @@ impl Planner<'_> {
         for (index, (parameter, argument)) in callable.parameters.iter().zip(arguments).enumerate() {
             let is_receiver = is_method && index == 0;
             let setting = match *argument {
-                Argument::Made(setting) => setting,
+                Argument::Made(setting) | Argument::Auxiliary(setting) => setting,
                 Argument::Given(plain, receiver) => {
                     codes.push(plain.to_owned());
                     texts.push(if is_receiver { receiver } else { plain }.to_owned());
@@ -75,7 +79,16 @@ impl Planner<'_> {
                 () if parameter.ty.walk().any(is_open) => Position::Exact,
                 () => Position::Coerced,
             };
-            let part = self.part(&parameter.ty.substitute(substitution), setting, position)?;
+            let part = if matches!(argument, Argument::Auxiliary(_)) && callable.allocates && is_size(parameter) {
+                let note = "sizes given to constructors and earlier calls are within the bound on elements".to_owned();
+                Part {
+                    recipe: self.variant(&parameter.ty, "size", Setting::default(), |_| Ok((Way::Size, Some(note))))?,
+                    position,
+                    is_static: false,
+                }
+            } else {
+                self.part(&parameter.ty.substitute(substitution), setting, position)?
+            };
             codes.push(format!("${}", form.parts.len()));
             texts.push(format!("${}", form.parts.len()));
             form.parts.push(Part { is_static: parameter.is_static, ..part });
@@ -98,6 +111,11 @@ impl Planner<'_> {
         let is_visible = matches!(callable.owner, Owner::Free(_)) || self.krate.sees(site, callable.visibility);
         is_visible && form.types.iter().all(|ty| self.krate.can_name(site, ty))
     }
+}
+
+fn is_size(parameter: &Parameter) -> bool {
+    parameter.ty == Ty::Primitive("usize")
+        || parameter.ty.is_integer() && SIZE_NAMES.split(' ').any(|name| name == parameter.name)
 }
 
 /// Whether `receiver.method(..)` is sure to mean this inherent method.

@@ -241,13 +241,15 @@ impl Lister<'_> {
         let (starts, is_final) = self.starts(callable, names);
         let variations = if is_final || callable.generics.parameters.is_empty() { 0 } else { 2 * MOST_INSTANTIATIONS };
         let general = Search::new(krate, &callable.generics);
+        let returned = if is_final { Vec::new() } else { self.as_returned(callable) };
+        let searches = starts.iter().map(|start| (start, 0, false));
         let searches =
-            starts.iter().map(|start| (start, 0)).chain((0..variations).map(|variation| (&general, variation)));
+            searches.chain((0..variations).map(|variation| (&general, variation, variation == MOST_INSTANTIATIONS)));
+        let searches = searches.chain(returned.iter().enumerate().map(|(index, search)| (search, 0, index == 0)));
         let (mut calls, mut tried, mut problem) = (Vec::new(), Vec::new(), None);
-        for (search, variation) in searches {
-            // The later variations are a reserve, for when the compiler refuses all the first.
-            if !is_final && calls.len() >= MOST_INSTANTIATIONS || variation == MOST_INSTANTIATIONS && !calls.is_empty()
-            {
+        for (search, variation, starts_reserve) in searches {
+            // A reserve is drawn on only when all before it have come to nothing.
+            if !is_final && calls.len() >= MOST_INSTANTIATIONS || starts_reserve && !calls.is_empty() {
                 break;
             }
             search.solve(variation, &mut |substitution| {
@@ -277,6 +279,32 @@ impl Lister<'_> {
         });
         Err(problem
             .unwrap_or_else(|| format!("no type is known that meets {}", bounds.collect::<Vec<_>>().join(" and "))))
+    }
+
+    /// Searches in which a generic parameter type is as some function returns it. That finds the states of a
+    /// builder, say, which no bound names.
+    fn as_returned<'k>(&self, callable: &Callable) -> Vec<Search<'k>>
+    where
+        Self: 'k,
+    {
+        let (krate, index) = (self.planner.krate, self.planner.index);
+        let mut types = callable.parameters.iter().flat_map(|parameter| parameter.ty.walk());
+        let is_open = |ty: &&Ty| ty.as_local().is_some() && ty.walk().any(|it| matches!(it, Ty::Parameter(_)));
+        let Some((own, (definition, _))) = types.find(is_open).and_then(|own| Some((own, own.as_local()?))) else {
+            return Vec::new();
+        };
+        let makers = self.planner.mentioning(&index.returning, definition);
+        let mut seen = Vec::new();
+        let searches = makers.filter_map(|maker| {
+            let other = maker
+                .output
+                .walk()
+                .find(|ty| ty.as_local().is_some_and(|it| it.0 == definition) && !seen.contains(ty))?;
+            seen.push(other);
+            let mut search = Search::new(krate, &callable.generics);
+            search.adopt(own, other, &maker.generics).then_some(search)
+        });
+        searches.take(2 * MOST_INSTANTIATIONS).collect()
     }
 
     /// Searches with some types fixed, by the request or by the crate's aliases, and whether to try no others.
@@ -425,9 +453,10 @@ impl Lister<'_> {
         });
         let styles: Vec<Form> = styles.collect();
         let note = (styles.len() > 1).then(|| "formatting options are a few samples".to_owned());
-        let key = Ty::Other(format!("format {}", letter.unwrap_or_default()));
-        let recipe = self.planner.memoised(key, Setting::default(), |_, _| Ok((Way::each_of(styles), note)))?;
-        self.planner.recipes.all[recipe.0].ty = Ty::Primitive("u32");
+        let purpose = format!("format {}", letter.unwrap_or_default());
+        let recipe = self
+            .planner
+            .variant(&Ty::Primitive("u32"), &purpose, Setting::default(), |_| Ok((Way::each_of(styles), note)))?;
         self.planner.recipes.settle();
         let style = call.parts.len();
         call.parts.push(Part { recipe, position: Position::Coerced, is_static: false });

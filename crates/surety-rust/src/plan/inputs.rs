@@ -93,8 +93,22 @@ impl<'a> Planner<'a> {
         self.memoised(ty, setting, |planner, ty| planner.way(ty, setting))
     }
 
+    /// A recipe for a type other than its usual one, known by `purpose`.
+    pub(super) fn variant(
+        &mut self,
+        ty: &Ty,
+        purpose: &str,
+        setting: Setting,
+        plan: impl FnOnce(&mut Self) -> Result<(Way, Option<String>), String>,
+    ) -> Result<RecipeId, String> {
+        let id =
+            self.memoised(Ty::Tuple(vec![ty.clone(), Ty::Other(purpose.into())]), setting, |planner, _| plan(planner))?;
+        self.recipes.all[id.0].ty = ty.clone();
+        Ok(id)
+    }
+
     /// Adds a recipe once. While `plan` runs, the recipe is taken to exist, so that a type can hold itself.
-    pub(super) fn memoised(
+    fn memoised(
         &mut self,
         ty: Ty,
         setting: Setting,

@@ -113,8 +113,10 @@ impl<'a> Planner<'a> {
     pub(super) fn origin_form(&mut self, origin: &Origin, ty: &Ty, setting: Setting) -> Result<Form, String> {
         let mut search = Search::new(self.krate, &origin.callable.generics);
         search.unify(&origin.output, ty);
-        let arguments =
-            vec![Argument::Made(Setting { level: setting.level + 1, ..setting }); origin.callable.parameters.len()];
+        let arguments = vec![
+            Argument::Auxiliary(Setting { level: setting.level + 1, ..setting });
+            origin.callable.parameters.len()
+        ];
         let call = self.instantiated_call(origin.callable, &search, &arguments, ty)?;
         Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
     }

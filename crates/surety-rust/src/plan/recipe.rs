@@ -35,6 +35,8 @@ pub(crate) enum Way {
     Scalar,
     /// A type that only the compiler can see through, and that may be a scalar.
     Opaque,
+    /// An integer that is bounded as the length of a collection is.
+    Size,
     /// `String`, `&str` or `&mut str`.
     Text,
     /// A `Vec`, or a reference to a slice.
@@ -178,7 +180,7 @@ impl Recipes {
     /// Works a height out afresh, and says whether it changed.
     fn lower_height(&mut self, id: RecipeId) -> bool {
         let height = match &self[id].way {
-            Way::Scalar | Way::Opaque | Way::Text | Way::Sequence(_) => Some(0),
+            Way::Scalar | Way::Size | Way::Opaque | Way::Text | Way::Sequence(_) => Some(0),
             Way::Array(inner) | Way::Reference(inner) => self[*inner].height.map(|height| height + 1),
             Way::Supplied(form) => self.form_height(form),
             Way::Forms { forms, .. } | Way::Built { origins: forms, .. } => {
@@ -206,7 +208,7 @@ impl Way {
     fn parts(&self) -> Vec<RecipeId> {
         let of = |forms: &[Form]| forms.iter().flat_map(|form| &form.parts).map(|part| part.recipe).collect::<Vec<_>>();
         match self {
-            Way::Scalar | Way::Opaque | Way::Text => Vec::new(),
+            Way::Scalar | Way::Size | Way::Opaque | Way::Text => Vec::new(),
             Way::Sequence(inner) | Way::Array(inner) | Way::Reference(inner) => vec![*inner],
             Way::Forms { forms, .. } => of(forms),
             Way::Supplied(form) => of(std::slice::from_ref(form)),

@@ -178,6 +178,10 @@ impl Planner<'_> {
             ("slice::Iter", [element]) => vec![form("$0.iter()", &[element.clone().slice().shared()])?],
             ("vec::IntoIter", [element]) => vec![form("$0.into_iter()", &[element.clone().vec()])?],
             ("iter::Peekable", [inner]) => vec![form("$0.peekable()", one(inner))?],
+            ("alloc::Layout", _) => vec![typed(form(
+                "std::alloc::Layout::from_size_align($0, $1).unwrap()",
+                &[primitive("usize"), primitive("usize")],
+            )?)],
             ("io::SeekFrom", _) => vec![
                 typed(form("std::io::SeekFrom::Start($0)", &[primitive("u64")])?),
                 typed(form("std::io::SeekFrom::End($0)", &[primitive("i64")])?),

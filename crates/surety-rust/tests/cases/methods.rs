@@ -40,6 +40,14 @@ impl<T: Debug> Stack<T> {
     fn boxed(self: Box<Self>) { show!(self) }
 }
 
+mod builder {
+    #[derive(Debug)] pub struct Start;
+    #[derive(Debug)]
+    pub struct Builder<S> { state: S, cells: Vec<u8> }
+    pub fn start(size: u32) -> Builder<Start> { Builder { state: Start, cells: vec![0; size as usize % 9] } } //~ returns
+    impl<S: std::fmt::Debug> Builder<S> { pub fn finish(self) { show!(self) } } //~ with S = Start
+}
+
 #[derive(Debug)]
 struct Lexer<'a> { rest: &'a [String] }
 impl<'a> From<&'a Vec<String>> for Lexer<'a> {
@@ -88,6 +96,7 @@ fn lent<'a, C, E: Debug>(a: &'a C) where &'a C: IntoIterator<Item = E> { show!(V
 fn reader<R: Read>(mut a: R) { let mut all = Vec::new(); a.read_to_end(&mut all).unwrap(); show!(all) } //~ with R = &[u8]
 fn writer<W: Write + ?Sized>(a: &mut W) { show!(a.write(b"ab").unwrap()) } //~ with W = Vec<u8>; W = &mut [u8]
 fn closure<F: Fn(&u8) -> bool>(a: F, b: &mut dyn FnMut(u8) -> Option<u8>) { show!(a(&1), b(2)) }
+fn indexed<I: std::slice::SliceIndex<[u8]> + Debug>(a: I) { show!(a) } //~ with I = usize; I = Range<usize>
 fn sized<const N: usize>(a: [u8; N]) { show!(a) } //~ with N = 3; N = 0
 fn not_empty<const N: usize>(a: [u8; N]) { const { assert!(N > 0) }; show!(a) } //~ with N = 3
 fn refused<T: std::str::FromStr<Err = ()>>(a: T) {} //~ its harness does not compile
