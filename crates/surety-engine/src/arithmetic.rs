@@ -116,6 +116,7 @@ impl<'p> Machine<'p> {
 
     #[inline(never)]
     pub(crate) fn float(&mut self, op: FloatOp, bits: u8, operands: [Value; 3]) -> Value {
+        self.computes_floats |= !matches!(op, FloatOp::Eq | FloatOp::Lt | FloatOp::Le | FloatOp::Unordered);
         let op = term_float(op);
         if let [Value::Known(a), Value::Known(b), Value::Known(c)] = operands {
             return Value::Known(concrete::float(op, bits, [a, b, c].map(u128::from)) as u64);
@@ -135,6 +136,7 @@ impl<'p> Machine<'p> {
             CastOp::SignedToFloat => Some(Conversion::SignedToFloat),
             CastOp::UnsignedToFloat => Some(Conversion::UnsignedToFloat),
         };
+        self.computes_floats |= op == CastOp::FloatToFloat;
         if let Some(known) = value.constant(&self.terms) {
             let result = match conversion {
                 Some(conversion) => concrete::convert(conversion, from_bits, to_bits, known),

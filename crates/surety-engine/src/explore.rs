@@ -78,6 +78,7 @@ pub(crate) fn with_machine(
 
 fn summary<'p>(machine: &mut Machine<'p>, findings: &Findings<'p>) -> Exploration {
     machine.assumptions.insert(Assumption::FixedAddresses);
+    machine.assumptions.extend(machine.computes_floats.then_some(Assumption::OneNan));
     let solver = machine.solver.statistics();
     let is_bounded_proof = findings.returned
         && findings.failures.is_empty()

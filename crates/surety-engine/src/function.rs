@@ -50,7 +50,12 @@ pub(crate) struct Target<'p> {
 impl<'p> Machine<'p> {
     #[inline]
     pub(crate) fn target(&mut self, symbol: Symbol) -> Target<'p> {
-        let unread = || Target { model: Model::named(&self.program.demangled(symbol)), function: None };
+        let unread = || {
+            // A program may have a function of its own by the name of one in the C library.
+            let is_undefined = || matches!(self.program.definition(symbol), Definition::Missing);
+            let model = Model::named(&self.program.demangled(symbol));
+            Target { model: model.filter(|model| !model.is_of_c_library() || is_undefined()), function: None }
+        };
         *self.targets.entry(symbol).or_insert_with(unread)
     }
 

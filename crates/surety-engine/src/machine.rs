@@ -51,6 +51,7 @@ pub(crate) struct Machine<'p> {
     /// Whether some input is known to reach the function under test.
     pub started: bool,
     pub has_wide_integers: bool,
+    pub computes_floats: bool,
     pub statistics: Statistics,
     pub other_effort: u64,
     /// Present while a hunt's run is being watched.
@@ -124,6 +125,7 @@ impl<'p> Machine<'p> {
             bounded_by: BoundedBy::default(),
             started: false,
             has_wide_integers: false,
+            computes_floats: false,
             statistics: Statistics { states: 1, ..Statistics::default() },
             other_effort: 0,
             features: None,

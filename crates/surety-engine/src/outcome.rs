@@ -118,6 +118,8 @@ pub enum Assumption {
     PrintingSucceeds,
     /// The processor has no features beyond those that the code was compiled for.
     BaselineProcessor,
+    /// Arithmetic gives one NaN, where a processor picks the sign and the payload.
+    OneNan,
     /// A loop was summarised by an invariant, which does not show that it ends.
     Termination,
 }

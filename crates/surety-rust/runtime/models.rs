@@ -9,7 +9,9 @@ const LONGEST_FLOAT: usize = 345;
 /// Stands for printing: the arguments are formatted, since that can panic, and the text is discarded.
 #[unsafe(no_mangle)]
 pub fn __surety_print(arguments: fmt::Arguments) {
-    let _ = fmt::write(&mut crate::Discard, arguments);
+    if fmt::write(&mut crate::Discard, arguments).is_err() {
+        panic!("std panics if a `fmt` fails while the stream does not");
+    }
 }
 
 /// Stands for formatting a symbolic float, whose digits no solver could follow: any ASCII of a possible length.

@@ -46,6 +46,7 @@ pub fn assumption(assumption: Assumption) -> &'static str {
         Assumption::FirstCall => "first call: mutable statics and thread-locals hold their initial values",
         Assumption::HashOrder => "hash tables iterate in one order, and `Hash` agrees with `Eq`",
         Assumption::Termination => "loops end: termination is not shown",
+        Assumption::OneNan => "nothing depends on the sign or payload of a NaN that arithmetic gives",
         Assumption::PrintingSucceeds => "printing succeeds",
         Assumption::BaselineProcessor => "the processor has only the features that the code was compiled for",
     }

@@ -72,3 +72,8 @@ fn char_distance(a: &str, b: &str) -> usize { //~ VERIFIED
     }
     row[b.len()]
 }
+struct Failing(u8);
+impl fmt::Display for Failing {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result { if self.0 == 7 { Err(fmt::Error) } else { f.write_str("x") } }
+}
+fn show_failing(x: u8) { println!("{}", Failing(x)); } //~ BUG

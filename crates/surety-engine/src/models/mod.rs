@@ -86,6 +86,10 @@ impl Model {
         })
     }
 
+    pub fn is_of_c_library(self) -> bool {
+        matches!(self, Model::Compare | Model::WriteToDescriptor | Model::Math(_))
+    }
+
     pub fn is_panic(self) -> bool {
         matches!(self, Model::Panic | Model::PanicWithMessage | Model::PanicWithPayload)
     }
