@@ -9,6 +9,7 @@ use surety_engine::{Exploration, GapKind, Induction, Integers, Limit};
 /// The effort of a first try at a property over the full range, which must leave time for small integers.
 const PROPERTY_EFFORT: u64 = 60_000_000;
 const SMALL_TRIAL_EFFORT: u64 = 15_000_000;
+const QUICK_EFFORT: u64 = 30_000_000;
 const DEEPER_EFFORT: u64 = 100_000_000;
 const INDUCTION_EFFORT: u64 = 14_000_000;
 pub const NO_LIMIT: u64 = u64::MAX;
@@ -40,11 +41,7 @@ pub fn panic_freedom(search: &mut Search) -> Decision {
         search.settings.effort_after_failure = NO_LIMIT;
     }
     let mut evidence = if search.depth_given { gather(search, NO_LIMIT) } else { gather_by_depth(search) };
-    if evidence.full.is_proof() && is_bounded_in_length(&evidence.full.exploration) {
-        evidence.full = search
-            .induct(&evidence.full.exploration, Integers::Full, INDUCTIONS[0], INDUCTION_EFFORT)
-            .unwrap_or(evidence.full);
-    }
+    evidence.full = for_any_length(search, evidence.full);
     let Evidence { full, small } = beyond::search(search, evidence);
     let overflows = search.has(PanicKind::LargeOverflow);
     let (verdict, basis) = match small {
@@ -60,6 +57,14 @@ pub fn panic_freedom(search: &mut Search) -> Decision {
     Decision { verdict, basis }
 }
 
+/// A proof of panic-freedom if one takes little effort, and otherwise no verdict at all.
+pub fn quick_proof(search: &mut Search) -> Decision {
+    search.settings.effort_after_failure = 0;
+    let basis = thoroughly(search, Integers::Full, QUICK_EFFORT);
+    let basis = for_any_length(search, basis);
+    Decision { verdict: if basis.is_proof() { Verdict::Verified } else { Verdict::Inconclusive }, basis }
+}
+
 /// Does the postcondition hold? The first answer is for small integers, and the second for the full range.
 pub fn property(search: &mut Search) -> [Decision; 2] {
     let fails_small = |search: &Search| search.found.panics.iter().any(|panic| panic.small_integers);
@@ -71,6 +76,7 @@ pub fn property(search: &mut Search) -> [Decision; 2] {
     if search.found.panics.is_empty() && full.stopped_by(Limit::Effort) && search.has_time() {
         full = thoroughly(search, Integers::Full, NO_LIMIT);
     }
+    full = for_any_length(search, full);
     let small = if full.is_proof() { full.clone() } else { small };
     [(small, fails_small(search)), (full, !search.found.panics.is_empty())].map(|(basis, fails)| {
         let verdict = match () {
@@ -158,6 +164,14 @@ fn by_other_ways(search: &mut Search, so_far: &Exploration, integers: Integers) 
         search.explore_or(Integers::Small, SMALL_TRIAL_EFFORT, |_, _| false);
     }
     proof
+}
+
+/// A proof for inputs of any length in the place of a bounded one, if it can be had.
+fn for_any_length(search: &mut Search, round: Round) -> Round {
+    if !round.is_proof() || !is_bounded_in_length(&round.exploration) {
+        return round;
+    }
+    search.induct(&round.exploration, Integers::Full, INDUCTIONS[0], INDUCTION_EFFORT).unwrap_or(round)
 }
 
 fn is_bounded_in_length(exploration: &Exploration) -> bool {

@@ -10,7 +10,7 @@ use crate::files;
 use crate::report::{Bounds, FullRange, FunctionResult, Panic, PanicKind, Site, Statistics, Verdict};
 use std::time::{Duration, Instant};
 use surety_engine::{Place, Settings};
-use surety_rust::{Function, Harness, ReplayLimits};
+use surety_rust::{Function, Harness, Replay, ReplayLimits};
 
 /// How many lines on each side of a site an excerpt has.
 const CONTEXT_LINES: u32 = 2;
@@ -94,19 +94,56 @@ impl Job<'_> {
         files::shorten(&self.unit.build.source_path(file)).to_string_lossy().into_owned()
     }
 
+    /// A proof for any state of the private fields stands in where building those states is too much to explore.
     fn check_harness(&self, harness: &Harness, time: Duration, deep: Option<Duration>) -> Checked {
+        let twin = self.unit.build.any_state(harness).filter(|_| !self.proves);
+        let attempt = twin.map(|twin| {
+            // A state that no caller could make is never run, and a panic in one means nothing.
+            self.search(twin, time / 4, None, &|_| Replay::Rejected, |search| {
+                let decision = decide::quick_proof(search);
+                self.describe(&decision, &search.found)
+            })
+        });
+        let mut proof = attempt.filter(|attempt| attempt.result.verdict.is_proof());
+        if let Some(proof) = proof.take_if(|proof| proof.result.bounds.is_none()) {
+            return proof;
+        }
+        // Real values may be larger than the bounds let filled ones be, so they are searched too.
+        let replay_limits = ReplayLimits { memory_bytes: self.memory_bytes().max(1 << 30), ..ReplayLimits::default() };
+        let replay = |tape: &[u128]| self.unit.build.replay(harness, tape, replay_limits);
+        let built = self.search(harness, if proof.is_some() { time / 4 } else { time }, deep, &replay, |search| {
+            if self.proves { self.prove(search) } else { self.find_panics(search) }
+        });
+        let is_cut_short =
+            built.result.verdict == Verdict::Inconclusive && built.result.panics.is_empty() && !built.faulty;
+        match proof {
+            Some(mut proof) if is_cut_short => {
+                proof.result.assumes.push("the bounds hold for what private fields contain, too".to_owned());
+                Checked { ran_out_of_time: built.ran_out_of_time, ..proof }
+            }
+            _ => built,
+        }
+    }
+
+    fn search(
+        &self,
+        harness: &Harness,
+        time: Duration,
+        deep: Option<Duration>,
+        replay: &dyn Fn(&[u128]) -> Replay,
+        decide: impl FnOnce(&mut Search) -> FunctionResult,
+    ) -> Checked {
         let Some(entry) = self.unit.program.lookup(&harness.symbol) else {
             let reason =
                 format!("internal error: the harness `{}` is not in the IR; please report this", harness.symbol);
             let result = self.plain_result(Verdict::Inconclusive, Some(reason));
             return Checked { result, ran_out_of_time: false, faulty: true };
         };
-        let replay_limits = ReplayLimits { memory_bytes: self.memory_bytes().max(1 << 30), ..ReplayLimits::default() };
         let admits = self.function.documentation.iter().map(|text| Admits::read(text)).max();
         let mut search = Search {
             program: &self.unit.program,
             entry,
-            replay: &|tape| self.unit.build.replay(harness, tape, replay_limits),
+            replay,
             settings: self.settings(Instant::now() + time),
             admits: admits.filter(|_| !self.proves).unwrap_or(Admits::Nothing),
             deep,
@@ -114,7 +151,7 @@ impl Job<'_> {
             depth_given: self.limits.depth.is_some(),
             found: Found::default(),
         };
-        let mut result = if self.proves { self.prove(&mut search) } else { self.find_panics(&mut search) };
+        let mut result = decide(&mut search);
         result.assumes.extend(harness.assumes.iter().cloned());
         result.notes.extend(harness.unapplied.iter().map(|why| format!("not assumed: {why}")));
         result.instantiation = harness.label.clone();
