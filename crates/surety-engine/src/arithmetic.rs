@@ -10,9 +10,9 @@ use crate::value::Value;
 
 /// The result for known operands, unless the operation needs more care.
 #[inline(always)]
-pub(crate) fn quick_binary(op: BinaryOp, bits: u8, left: Value, right: Value) -> Option<Value> {
-    let (Value::Known(a), Value::Known(b), ..=64) = (left, right, bits) else { return None };
+pub(crate) fn quick_binary(op: BinaryOp, bits: u8, a: u64, b: u64) -> Option<u64> {
     let result = match op {
+        _ if bits > 64 => return None,
         BinaryOp::Add => a.wrapping_add(b),
         BinaryOp::Sub => a.wrapping_sub(b),
         BinaryOp::Mul => a.wrapping_mul(b),
@@ -25,20 +25,30 @@ pub(crate) fn quick_binary(op: BinaryOp, bits: u8, left: Value, right: Value) ->
         BinaryOp::LShr if b < 64 => a >> b,
         _ => return None,
     };
-    Some(Value::Known(result & u64::MAX >> (64 - bits)))
+    Some(result & u64::MAX >> (64 - bits))
 }
 
 #[inline(always)]
-pub(crate) fn quick_test(op: TestOp, bits: u8, left: Value, right: Value) -> Option<Value> {
-    let (Value::Known(a), Value::Known(b)) = (left, right) else { return None };
-    let holds = match op {
+pub(crate) fn quick_test(op: TestOp, bits: u8, a: u64, b: u64) -> bool {
+    match op {
         TestOp::Eq => a == b,
         TestOp::Ne => a != b,
         TestOp::ULt => a < b,
         TestOp::ULe => a <= b,
         _ => known_test(op, bits, a.into(), b.into()),
-    };
-    Some(Value::Known(holds.into()))
+    }
+}
+
+#[inline(always)]
+pub(crate) fn quick_cast(op: CastOp, from_bits: u8, to_bits: u8, known: u64) -> Option<u64> {
+    let mask = u64::MAX >> 64u8.saturating_sub(to_bits);
+    match op {
+        CastOp::ZeroExtend | CastOp::Truncate => Some(known & mask),
+        CastOp::SignExtend if to_bits <= 64 => {
+            Some(((known << (64 - from_bits)) as i64 >> (64 - from_bits)) as u64 & mask)
+        }
+        _ => None,
+    }
 }
 
 impl<'p> Machine<'p> {
@@ -107,10 +117,10 @@ impl<'p> Machine<'p> {
 
     #[inline]
     pub(crate) fn cast(&mut self, op: CastOp, from_bits: u8, to_bits: u8, value: Value) -> Value {
-        match (op, value) {
-            (CastOp::ZeroExtend, Value::Known(_)) | (CastOp::Truncate, Value::Undefined) => value,
-            (CastOp::Truncate, Value::Known(known)) => Value::Known(known & u64::MAX >> 64u8.saturating_sub(to_bits)),
-            _ => self.convert(op, from_bits, to_bits, value),
+        match value.known().and_then(|known| quick_cast(op, from_bits, to_bits, known)) {
+            Some(known) => Value::Known(known),
+            None if (op, value) == (CastOp::Truncate, Value::Undefined) => value,
+            None => self.convert(op, from_bits, to_bits, value),
         }
     }
 

@@ -18,6 +18,7 @@ const TURNS_BETWEEN_PARKINGS: u64 = 512;
 /// A snapshot is taken at each power of two from this many turns, and compared with the few turns after it.
 const TURNS_BEFORE_SNAPSHOT: u64 = 256;
 const LONGEST_CYCLE: u64 = 16;
+const TURNS_BETWEEN_CHECKS: u64 = 8;
 
 impl<'p> Machine<'p> {
     #[inline(always)]
@@ -126,7 +127,7 @@ impl<'p> Machine<'p> {
             self.mark_edge(function, index);
         }
         for &(to, value) in &edge.moves {
-            state.set(to, state.get(value));
+            state.copy(to, value);
         }
         let from = std::mem::replace(&mut state.frame.position, edge.target);
         if edge.target <= from {
@@ -179,7 +180,7 @@ impl<'p> Machine<'p> {
         if count % TURNS_BETWEEN_PARKINGS == TURNS_BEFORE_PARKING {
             return Err(Stop::Parked);
         }
-        if self.effort() < self.yield_at { Ok(()) } else { Err(Stop::Paused) }
+        if count % TURNS_BETWEEN_CHECKS != 1 || self.effort() < self.yield_at { Ok(()) } else { Err(Stop::Paused) }
     }
 }
 

@@ -141,6 +141,7 @@ impl<'p> Machine<'p> {
     }
 
     /// The value, as a constant if the path's facts make it one.
+    #[inline]
     pub fn narrowed(&mut self, state: &State<'p>, value: Value) -> Value {
         let Value::Term(term) = value else { return value };
         let constant = self.solver.range(&self.terms, &state.path, term).as_constant();
@@ -250,8 +251,7 @@ impl<'p> Machine<'p> {
         self.forks.push(state.fork);
         state.fork = self.forks.len() as u32 - 1;
         self.statistics.states += 1;
-        self.other_effort +=
-            50 + (state.registers.len() / 4 + state.memory.stack.len() + state.memory.heap.len()) as u64;
+        self.other_effort += 50 + state.registers.len() as u64 / 4 + state.memory.effort_of_copy();
         State { path, ..state.clone() }
     }
 

@@ -113,6 +113,23 @@ impl<'p> State<'p> {
         self.registers[(self.frame.first_register + register.0) as usize] = value;
     }
 
+    /// Faster than [`State::get`]: reading in one piece a value that was just written in two stalls the processor.
+    #[inline(always)]
+    pub fn known(&self, operand: Operand) -> Option<u64> {
+        if operand.0 & Operand::CONSTANT == 0 {
+            return self.registers[(self.frame.first_register + operand.0) as usize].known();
+        }
+        self.get(operand).known()
+    }
+
+    #[inline(always)]
+    pub fn copy(&mut self, to: Register, from: Operand) {
+        match self.known(from) {
+            Some(known) => self.set(to, Value::Known(known)),
+            None => self.set(to, self.get(from)),
+        }
+    }
+
     /// Outermost first.
     pub fn frames(&self) -> impl DoubleEndedIterator<Item = &Frame<'p>> {
         self.callers.iter().chain([&self.frame])

@@ -1,8 +1,8 @@
 //! The interpreter's loop: the meaning of each instruction.
 
-use surety_ir::{CastOp, Instruction};
+use surety_ir::{CastOp, Instruction, Operand};
 
-use crate::arithmetic::{quick_binary, quick_test};
+use crate::arithmetic::{quick_binary, quick_cast, quick_test};
 use crate::machine::{Machine, Step, Stop};
 use crate::memory::cell::Cell;
 use crate::outcome::GapKind;
@@ -14,34 +14,41 @@ impl<'p> Machine<'p> {
     /// Runs the state until it forks, ends, or should wait for others.
     pub(crate) fn run(&mut self, state: &mut State<'p>, pause: Pause) -> Stop {
         let started = self.statistics.instructions;
+        let mut code = &state.frame.function.body.instructions[..];
         loop {
-            if let Err(stop) = self.step(state, pause, started) {
+            if let Err(stop) = self.step(state, &mut code, pause, started) {
                 return stop;
             }
         }
     }
 
+    /// `code` is the running function's, kept at hand since reaching it through the state takes three loads.
     #[inline(always)]
-    fn step(&mut self, state: &mut State<'p>, pause: Pause, started: u64) -> Step<()> {
+    fn step(&mut self, state: &mut State<'p>, code: &mut &'p [Instruction], pause: Pause, started: u64) -> Step<()> {
         let body = state.frame.function.body;
         self.statistics.instructions += 1;
-        match body.instructions[state.frame.position as usize] {
-            Instruction::Copy { to, value } => state.set(to, state.get(value)),
+        match code[state.frame.position as usize] {
+            Instruction::Copy { to, value } => state.copy(to, value),
             Instruction::Binary { op, bits, to, left, right } => {
-                let (left, right) = (state.get(left), state.get(right));
-                let result = match quick_binary(op, bits, left, right) {
-                    Some(result) => result,
-                    None => self.binary(state, op, bits, left, right)?,
-                };
-                state.set(to, result);
+                // A known result is stored on its own branch, where it stays in a machine register.
+                match state.known(left).zip(state.known(right)).and_then(|(a, b)| quick_binary(op, bits, a, b)) {
+                    Some(known) => state.set(to, Value::Known(known)),
+                    None => {
+                        let result = self.binary(state, op, bits, state.get(left), state.get(right))?;
+                        state.set(to, result);
+                    }
+                }
             }
-            Instruction::Test { op, bits, to, left, right } => {
-                let (left, right) = (state.get(left), state.get(right));
-                state.set(to, quick_test(op, bits, left, right).unwrap_or_else(|| self.test(op, bits, left, right)));
-            }
+            Instruction::Test { op, bits, to, left, right } => match state.known(left).zip(state.known(right)) {
+                Some((a, b)) => state.set(to, Value::Known(quick_test(op, bits, a, b).into())),
+                None => state.set(to, self.test(op, bits, state.get(left), state.get(right))),
+            },
             Instruction::Unary { op, bits, to, value } => state.set(to, self.unary(op, bits, state.get(value))),
             Instruction::Cast { op, from_bits, to_bits, to, value } => {
-                state.set(to, self.cast(op, from_bits, to_bits, state.get(value)));
+                match state.known(value).and_then(|known| quick_cast(op, from_bits, to_bits, known)) {
+                    Some(known) => state.set(to, Value::Known(known)),
+                    None => state.set(to, self.cast(op, from_bits, to_bits, state.get(value))),
+                }
             }
             Instruction::Select { bits, to, condition, then, otherwise } => {
                 let (then, otherwise) = (state.get(then), state.get(otherwise));
@@ -56,7 +63,7 @@ impl<'p> Machine<'p> {
                 state.set(to, self.float(op, bits, operands.map(|operand| state.get(operand))));
             }
             Instruction::Load { bits, to, address, offset, .. } => {
-                let address = state.get(address).offset(&mut self.terms, i64::from(offset) as u64);
+                let address = self.address(state, address, offset);
                 let mut value = self.load(state, address, bits.div_ceil(8).into())?;
                 if bits % 8 != 0 {
                     value = self.cast(CastOp::Truncate, bits.next_multiple_of(8), bits, value);
@@ -64,7 +71,7 @@ impl<'p> Machine<'p> {
                 state.set(to, value);
             }
             Instruction::Store { bits, value, address, offset, .. } => {
-                let address = state.get(address).offset(&mut self.terms, i64::from(offset) as u64);
+                let address = self.address(state, address, offset);
                 let mut value = state.get(value);
                 if bits % 8 != 0 && value != Value::Undefined {
                     value = self.cast(CastOp::ZeroExtend, bits, bits.next_multiple_of(8), value);
@@ -80,8 +87,16 @@ impl<'p> Machine<'p> {
             Instruction::ClearSlot { slot } => {
                 state.memory.stack[(state.frame.first_slot + slot) as usize].reset(Cell::UNINITIALISED);
             }
-            Instruction::Call { call } => return self.call(state, &body.calls[call as usize]),
-            Instruction::Return { values } => return self.leave(state, &body.returns[values as usize], pause),
+            Instruction::Call { call } => {
+                self.call(state, &body.calls[call as usize])?;
+                *code = &state.frame.function.body.instructions;
+                return Ok(());
+            }
+            Instruction::Return { values } => {
+                self.leave(state, &body.returns[values as usize], pause)?;
+                *code = &state.frame.function.body.instructions;
+                return Ok(());
+            }
             Instruction::Jump { edge } => {
                 // States that wait for one another go round a loop together.
                 let is_backward = body.edges[edge as usize].target <= state.frame.position;
@@ -91,9 +106,9 @@ impl<'p> Machine<'p> {
                 return self.jump(state, edge, pause);
             }
             Instruction::Branch { condition, then, otherwise } => {
-                return match state.get(condition) {
-                    Value::Known(known) => self.jump(state, if known != 0 { then } else { otherwise }, pause),
-                    condition => self.branch_on(state, condition, [then, otherwise], pause),
+                return match state.known(condition) {
+                    Some(known) => self.jump(state, if known != 0 { then } else { otherwise }, pause),
+                    None => self.branch_on(state, state.get(condition), [then, otherwise], pause),
                 };
             }
             Instruction::Switch { bits, value, switch } => {
@@ -106,5 +121,13 @@ impl<'p> Machine<'p> {
         }
         state.frame.position += 1;
         Ok(())
+    }
+
+    #[inline(always)]
+    fn address(&mut self, state: &State<'p>, base: Operand, offset: i32) -> Value {
+        match state.known(base) {
+            Some(base) => Value::Known(base.wrapping_add_signed(offset.into())),
+            None => state.get(base).offset(&mut self.terms, i64::from(offset) as u64),
+        }
     }
 }

@@ -40,6 +40,11 @@ impl Value {
         }
     }
 
+    #[inline(always)]
+    pub fn known(&self) -> Option<u64> {
+        if let Value::Known(known) = self { Some(*known) } else { None }
+    }
+
     #[inline]
     pub fn constant(self, terms: &Terms) -> Option<u128> {
         match self {

@@ -30,7 +30,7 @@ impl<'p> Machine<'p> {
                 && target.is_plain_at(offset_of(to), length)
             {
                 target.contents_mut().cells_mut(offset_of(to) as usize, cells.len()).copy_from_slice(&cells);
-                self.other_effort += length / 8;
+                self.other_effort += length / 2;
                 return Ok(());
             }
         }
@@ -58,7 +58,7 @@ impl<'p> Machine<'p> {
         let access = self.resolve(state, to, Value::Known(length))?;
         if let Some(offset) = self.dense_offset(state, access, length) {
             writable(state, access)?.contents_mut().cells_mut(offset, length as usize).fill(cell);
-            self.other_effort += length / 8;
+            self.other_effort += length / 2;
             return Ok(());
         }
         check_piecewise(length)?;

@@ -20,7 +20,7 @@ pub(crate) struct Contents {
 pub(crate) static UNINITIALISED: Contents = Contents::filled(Cell::UNINITIALISED);
 
 /// Writes beyond this offset go to the log.
-pub(crate) const LONGEST_PREFIX: u64 = 1 << 24;
+pub(crate) const LONGEST_PREFIX: u64 = 1 << 23;
 
 impl Contents {
     pub const fn filled(fill: Cell) -> Contents {

@@ -92,6 +92,11 @@ impl Memory {
         }
     }
 
+    /// What a second state costs, if it goes on to write to every large object.
+    pub fn effort_of_copy(&self) -> u64 {
+        self.stack.iter().chain(&self.heap).map(|object| 1 + object.contents().cells.len() as u64 / 4096 * 512).sum()
+    }
+
     /// This memory's share of what it holds with other states.
     pub fn memory_bytes(&self) -> usize {
         let objects = self.stack.iter().chain(&self.heap).chain(self.statics.iter().map(|entry| &entry.1));

@@ -8,6 +8,9 @@ use crate::memory::{Life, Object};
 use crate::state::State;
 use crate::value::Value;
 
+/// Comparing more bytes than this at every join would cost more than a merge saves.
+const LARGEST_MERGED_OBJECT: usize = 1 << 18;
+
 /// The most that two states may differ in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Tolerance {
@@ -66,7 +69,10 @@ impl<'p> Machine<'p> {
         if mine.fill != theirs.fill && mine.fill != Cell::UNINITIALISED && theirs.fill != Cell::UNINITIALISED {
             return false;
         }
-        self.other_effort += mine.cells.len() as u64 / 16;
+        if mine.cells.len().max(theirs.cells.len()) > LARGEST_MERGED_OBJECT {
+            return false;
+        }
+        self.other_effort += mine.cells.len() as u64 / 8;
         let mut from = 0;
         while tolerance < Tolerance::Pointers
             && let Some(span) = next_difference(mine, theirs, from)
