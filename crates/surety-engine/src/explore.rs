@@ -80,11 +80,9 @@ fn summary<'p>(machine: &mut Machine<'p>, findings: &Findings<'p>) -> Exploratio
     machine.assumptions.insert(Assumption::FixedAddresses);
     machine.assumptions.extend(machine.computes_floats.then_some(Assumption::OneNan));
     let solver = machine.solver.statistics();
-    let is_bounded_proof = findings.returned
-        && findings.failures.is_empty()
-        && findings.gaps.is_empty()
-        && machine.bounded_by != BoundedBy::default();
-    let coverage = if is_bounded_proof { machine.coverage() } else { Coverage::default() };
+    let is_whole_but_bounded =
+        findings.returned && findings.gaps.is_empty() && machine.bounded_by != BoundedBy::default();
+    let coverage = if is_whole_but_bounded { machine.coverage() } else { Coverage::default() };
     Exploration {
         started: machine.started || findings.returned || !findings.failures.is_empty(),
         unapproached: coverage.unapproached,

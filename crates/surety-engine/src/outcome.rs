@@ -20,7 +20,7 @@ pub struct Exploration {
     pub assumptions: BTreeSet<Assumption>,
     /// Places in the user's code that can panic, and whose guarding branch no explored path reached.
     pub unapproached: Vec<Place>,
-    /// For a bounded proof, the constants of the comparisons in the user's code that always went one way, in order.
+    /// For a whole but bounded search, the constants of the comparisons in the user's code that always went one way, in order.
     /// Any of them may be a length that the bounds fell short of.
     pub guards: Vec<u64>,
     /// Whether a hard question would have gone to Z3, had it been installed.

@@ -52,7 +52,10 @@ impl Section {
     fn admits_overflow(&self) -> bool {
         let about_panics = self.lists_panics();
         let in_heading = self.heading.iter().any(|word| is_overflow(word)) && self.admits_panic();
-        in_heading || self.sentences.iter().any(|sentence| says_it_overflows(sentence, about_panics))
+        // Outside a section on panics, overflow counts only beside a sentence that speaks of one.
+        let is_beside_panic = |at: usize| self.sentences[at..].iter().take(2).any(|sentence| says_it_panics(sentence));
+        let counts = |at: usize| about_panics || is_beside_panic(at);
+        in_heading || (0..self.sentences.len()).any(|at| counts(at) && says_it_overflows(&self.sentences[at]))
     }
 }
 
@@ -71,13 +74,19 @@ fn is_bare_denial(words: &[String]) -> bool {
 }
 
 /// "Saturates on overflow" mentions overflow, but promises the opposite of a panic.
-fn says_it_overflows(sentence: &[String], about_panics: bool) -> bool {
+fn says_it_overflows(sentence: &[String]) -> bool {
     const HANDLED: &str = "wrap wraps wrapping wrapped saturate saturates saturating saturated clamps clamped returns \
-                           returning error errors ignored ignores checked handled handles safe impossible";
+                           returning gives yields error errors ignored ignores checked handled handles safe impossible";
+    let is_handled = |clause: &[String]| {
+        // In "if the sum overflows, as checked in debug builds", the rest of the clause only says when.
+        let main = clause.split(|word| is_one_of(word, "if when")).next().unwrap_or(clause);
+        let then = clause.windows(2).any(|pair| pair[0] == "," && is_one_of(&pair[1], HANDLED));
+        then || main.iter().any(|word| is_one_of(word, HANDLED))
+    };
     let clauses: Vec<&[String]> = sentence.split(|word| is_one_of(word, "but whereas")).collect();
     clauses.into_iter().any(|clause| {
         let mentioned = (0..clause.len()).any(|at| is_overflow(&clause[at]) && is_affirmed(clause, at));
-        let handled = denies_panic(clause) || (!about_panics && clause.iter().any(|word| is_one_of(word, HANDLED)));
+        let handled = denies_panic(clause) || is_handled(clause);
         mentioned && (says_it_panics(clause) || !handled)
     })
 }
@@ -122,6 +131,14 @@ fn is_affirmed(sentence: &[String], at: usize) -> bool {
             (word, _) => word.is_some_and(|word| is_one_of(word, NEGATIONS)),
         }
     };
+    // "Never causes an out-of-bounds panic" and "to avoid a divide-by-zero panic" put any words between.
+    let phrase = sentence[..at].rsplit(|word| is_one_of(word, ", but and so then or if when unless otherwise")).next();
+    let is_noun =
+        is_overflow(&sentence[at]) || phrase.is_some_and(|words| words.iter().any(|w| is_one_of(w, "a an any")));
+    let opens_condition =
+        phrase.is_some_and(|words| words.len() < at && is_one_of(&sentence[at - words.len() - 1], "if when"));
+    let is_averted = |word: &String| is_one_of(word, "never avoid avoids avoiding prevent prevents preventing");
+    let negated = negated || is_noun && !opens_condition && phrase.is_some_and(|words| words.iter().any(is_averted));
     let mut later = after.iter().skip_while(|word| is_one_of(word, "are is can will should"));
     let denied_after = later.next().is_some_and(|word| is_one_of(word, "never none not cannot impossible"));
     let excepted = after.iter().any(|word| is_one_of(word, "unless except"));
@@ -280,6 +297,9 @@ mod tests {
                 "````\n```\n# Panics\n```\n````",
                 "~~~\n# panics\n~~~",
                 " Example:\n\n     f(0); // panics",
+                "Never causes an out-of-bounds panic.",
+                "Written to avoid a divide-by-zero panic.",
+                "This should never be able to trigger an index panic.",
                 "May overflow.",
                 "Counts Hispanic names.",
             ],
@@ -293,6 +313,7 @@ mod tests {
             &[
                 "Panics on overflow.",
                 "# Panics\nIf `n` is zero, or the sum overflows.",
+                "Panics if `n` is zero. Also panics if the sum overflows.",
                 "The product may overflow. In that case this panics.",
                 "# Overflow\nPanics in debug builds, and wraps otherwise.",
                 "Panics on underflow in debug builds, and wraps in release builds.",
@@ -305,6 +326,11 @@ mod tests {
                 "Panics if `n` is zero. Overflow is impossible.",
                 "Panics if `n` is zero. Does not panic on overflow.",
                 "Panics if `n` is zero, but saturates on overflow.",
+                "# Panics\nIf `b` is zero.\n\n# Errors\nOn overflow.",
+                "# Panics\nIf `b` is zero. Returns `None` on overflow.",
+                "# Panics\nIf `b` is zero. If the sum overflows, returns zero.",
+                "Panics if `b` is zero. Gives `None` on overflow.",
+                "Panics if `b` is zero. The sum is widened to avoid u8 overflow.",
                 "Returns `None` on overflow.\n# Panics\nIf `n` is zero.",
                 "Panics if `n` is zero. Uses `overflowing_add`.\n```\n// overflow\n```",
             ],

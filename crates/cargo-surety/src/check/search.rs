@@ -184,7 +184,9 @@ impl Round {
 
 fn is_overflow(message: &str) -> bool {
     let arithmetic = message.starts_with("attempt to ") && message.ends_with(" with overflow");
-    arithmetic || matches!(message, "capacity overflow" | "Hash table capacity overflow")
+    // Such are the messages of `Duration` and the clocks.
+    let of_time = message.starts_with("overflow when ") || message.starts_with("overflow in Duration::");
+    arithmetic || of_time || matches!(message, "capacity overflow" | "Hash table capacity overflow")
 }
 
 #[cfg(test)]

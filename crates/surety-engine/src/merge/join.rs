@@ -25,6 +25,8 @@ impl<'p> Machine<'p> {
     pub(super) fn join(&mut self, state: &mut State<'p>, other: State<'p>, live: &[(usize, u8)]) {
         self.statistics.merges += 1;
         let (both, is_mine) = self.solver.merge(&mut self.terms, &state.path, &other.path);
+        let are_both_real = state.path.is_witnessed() && other.path.is_witnessed();
+        assert!(!are_both_real || self.terms.as_constant(is_mine).is_none(), "merged paths must exclude each other");
         let mut join = Join { mine: state.path.clone(), theirs: other.path, both, is_mine };
         for &(index, bits) in live {
             state.registers[index] = self.join_values(&mut join, bits, state.registers[index], other.registers[index]);

@@ -212,8 +212,14 @@ impl<'p> Machine<'p> {
         finish: impl Fn(&mut Self, &mut State<'p>, u64) -> Step<()>,
     ) -> Step<()> {
         state.tape.shapes = state.tape.shapes.max(1).saturating_mul(count);
+        // Induction brings the shapes together again at a loop's head, so there their paths must exclude each other.
+        let which = self.induction.map(|_| self.fresh(Range::unsigned(64, 0, (count - 1).into())));
         for picked in 0..count {
             let mut shape = state.clone();
+            if let Some(which) = which {
+                let is_picked = self.is_within(which, picked.into(), picked.into());
+                self.assume(&mut shape, is_picked)?;
+            }
             shape.tape.size += picked;
             finish(self, &mut shape, picked)?;
             self.other_effort += 100;

@@ -32,6 +32,8 @@ pub(crate) enum Model {
     PanicWithPayload,
     /// It runs as it is, but a panic beneath it would be caught.
     CatchesPanics,
+    /// It unwinds with no message, which a native run cannot tell from an abort.
+    Unwinds,
     Exit,
     Allocate,
     AllocateZeroed,
@@ -110,6 +112,7 @@ impl<'p> Machine<'p> {
                 return self.panic(state, model, symbol, call, arguments);
             }
             (Model::CatchesPanics, _) => return self.enter_symbol(state, symbol, call, arguments, Role::Ordinary),
+            (Model::Unwinds, _) => return Err(Stop::gap(GapKind::UnknownConstruct("`resume_unwind`".into()))),
             (Model::Exit, _) => return Err(Stop::gap(GapKind::Exit(self.program.demangled(symbol)))),
             (Model::Allocate, &[size, _]) => self.allocate(state, size, Cell::UNINITIALISED)?,
             (Model::AllocateZeroed, &[size, _]) => self.allocate(state, size, Cell::plain(0))?,

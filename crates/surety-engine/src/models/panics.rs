@@ -16,9 +16,8 @@ pub(super) fn named(name: &str) -> Option<Model> {
         "rust_begin_unwind"
         | "std::panicking::begin_panic"
         | "std::panicking::panic_with_hook"
-        | "std::panicking::rust_panic_with_hook"
-        | "std::panicking::resume_unwind"
-        | "std::panic::resume_unwind" => Some(Model::PanicWithPayload),
+        | "std::panicking::rust_panic_with_hook" => Some(Model::PanicWithPayload),
+        "std::panicking::resume_unwind" | "std::panic::resume_unwind" => Some(Model::Unwinds),
         "core::option::unwrap_failed"
         | "core::option::expect_failed"
         | "core::result::unwrap_failed"
