@@ -153,10 +153,14 @@ impl<'p> Findings<'p> {
             }
         }
         let run = machine.run_script(self.entry, &script, 2 * machine.effort() + 10_000_000);
+        let why_not = match &run.ending {
+            Ending::Gap(stopped @ GapKind::Stopped { .. }) => stopped.clone(),
+            _ => GapKind::Unconfirmed,
+        };
         self.add_run(machine, run);
         if !self.failed.contains(&site) {
             *self.unconfirmed.entry(site).or_default() += 1;
-            self.add_gap(machine, &state, GapKind::Unconfirmed);
+            self.add_gap(machine, &state, why_not);
         }
     }
 }
