@@ -5,7 +5,8 @@
 //! 1. Range facts that a [`Path`] has learnt from its conditions (`facts`).
 //! 2. The path's model, earlier answers and model repair, on the part of the path that matters (`search`), and
 //!    trying every assignment where there are few (`enumerate`).
-//! 3. Linear arithmetic over the integers, with laws of products and quotients (`arithmetic`).
+//! 3. Linear arithmetic over the integers, with laws of products and quotients (`arithmetic`), and evaluation
+//!    on whole progressions of one wide variable (`periodic`).
 //! 4. Bit-blasting to CaDiCaL (`blast`).
 //! 5. For large budgets, the Z3 program on an integer encoding, if it is installed (`z3`).
 //!
@@ -22,9 +23,11 @@ mod map;
 mod merge;
 mod model;
 mod path;
+mod periodic;
 mod query;
 mod repair;
 mod search;
+mod setbacks;
 mod solver;
 mod subjects;
 mod support;

@@ -8,6 +8,7 @@ use crate::diagram::Diagram;
 use crate::facts::{Facts, Literals};
 use crate::list::List;
 use crate::model::Model;
+use crate::setbacks::Setbacks;
 use crate::subjects::{Extension, Subjects};
 use crate::support::{Signature, Support};
 
@@ -23,8 +24,7 @@ pub struct Path {
     /// Satisfies every conjunct that has no variable in `unsettled`.
     pub(crate) model: Model,
     pub(crate) unsettled: Signature,
-    /// Grows with each branch that no search could decide, and is halved by each refutation.
-    pub(crate) setbacks: u32,
+    pub(crate) setbacks: Setbacks,
 }
 
 pub(crate) struct Step {

@@ -68,6 +68,15 @@ pub(crate) enum Verdict {
 const VISITS_PER_GOAL: u64 = 32;
 const MAX_LEMMAS: usize = 32;
 
+impl Goal {
+    /// The number of values after the first, and the first, of an interval that covers the range. It may wrap.
+    pub fn shortest_interval(&self) -> (u128, u128) {
+        let range = self.range;
+        let signed = (range.signed_max().abs_diff(range.signed_min()), range.signed_min() as u128);
+        signed.min((range.max() - range.min(), range.min()))
+    }
+}
+
 impl<'a> Query<'a> {
     /// The subjects that are connected to the seed through shared variables.
     pub fn slice(terms: &Terms, earlier: &'a Path, path: &'a Path, seed: Signature, max_goals: u64) -> Self {

@@ -41,6 +41,7 @@ pub(crate) struct Layers {
     pub repair: bool,
     pub arithmetic: bool,
     pub blasting: bool,
+    pub periodic: bool,
     pub z3: bool,
 }
 
@@ -57,7 +58,14 @@ const EARLY_ENUMERATION_EFFORT: u64 = 20_000;
 impl Search {
     pub fn new(deadline: Option<Instant>) -> Self {
         Self {
-            layers: Layers { enumeration: true, repair: true, arithmetic: true, blasting: true, z3: true },
+            layers: Layers {
+                enumeration: true,
+                repair: true,
+                arithmetic: true,
+                blasting: true,
+                periodic: true,
+                z3: true,
+            },
             deadline,
             cores: FxHashMap::default(),
             core_goals: 0,

@@ -57,8 +57,6 @@ struct Assumed {
 
 const RANGE_EFFORT: u64 = 25;
 const ASSUME_EFFORT: u64 = 120;
-/// After so many setbacks on a path, most of its branches are not searched at all.
-const MAX_SETBACKS: u32 = 16;
 
 impl Solver {
     /// Past the deadline, searches give up.
@@ -136,14 +134,11 @@ impl Solver {
             (Some(mut modelled), Some(assumed)) => {
                 let mut side = self.commit(terms, assumed);
                 let seed = self.evaluator.support.signature(other);
-                let outcome = reduced_budget(budget, path.setbacks).map_or(Outcome::Unknown, |budget| {
+                let effort_before = self.search.effort();
+                let outcome = path.setbacks.reduce(budget).map_or(Outcome::Unknown, |budget| {
                     self.settle(terms, &mut side, Question { earlier: path, condition: other, seed, budget }).0
                 });
-                side.setbacks = match outcome {
-                    Outcome::Sat => path.setbacks,
-                    Outcome::Unsat => path.setbacks / 2,
-                    Outcome::Unknown => path.setbacks.saturating_add(1),
-                };
+                side.setbacks = path.setbacks.after(outcome, self.search.effort() - effort_before);
                 modelled.path.setbacks = side.setbacks;
                 match outcome {
                     Outcome::Unsat => {
@@ -233,15 +228,5 @@ impl Solver {
         }
         self.search_time += start.elapsed();
         (outcome, covered)
-    }
-}
-
-/// The budget for a branch on a path with so many setbacks, if it is to be searched. A full search each time that they
-/// double finds out, at little cost, when questions have become easy again or a loop has run past its end.
-fn reduced_budget(budget: Budget, setbacks: u32) -> Option<Budget> {
-    match setbacks {
-        _ if setbacks == 0 || setbacks.is_power_of_two() => Some(budget),
-        ..MAX_SETBACKS => Some(Budget { conflicts: budget.conflicts / u64::from(2 * setbacks) }),
-        _ => None,
     }
 }

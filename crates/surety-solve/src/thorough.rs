@@ -8,6 +8,7 @@ use surety_term::Terms;
 use crate::arithmetic::Arithmetic;
 use crate::blast::{Blaster, Cone};
 use crate::enumerate::Enumerator;
+use crate::periodic;
 use crate::query::{Query, Verdict};
 use crate::search::Layers;
 use crate::solver::Budget;
@@ -18,6 +19,7 @@ pub(crate) struct Thorough {
     pub blaster: Blaster,
     pub z3: Z3,
     arithmetic: Arithmetic,
+    periodic_effort: u64,
     /// What the other layers have spent on queries that enumeration found too costly. It may spend as much, so that
     /// neither choice can be much worse than the other.
     enumeration_credit: u64,
@@ -32,6 +34,8 @@ pub(crate) enum Attempt {
     Sat(u64),
     /// With so much effort, besides its credit.
     Enumeration(u64),
+    /// With so much effort.
+    Periodic(u64),
     Z3,
 }
 
@@ -40,6 +44,8 @@ const GLANCE: u64 = 30;
 /// The conflicts that SAT may use before the layers that only start if they can afford to finish.
 const SHORT_SEARCH: u64 = 300;
 const ENUMERATION_EFFORT_PER_CONFLICT: u64 = 4_000;
+/// For a short search, and for a long one.
+const PERIODIC_EFFORT_PER_CONFLICT: [u64; 2] = [1_000, 8_000];
 /// About what SAT would spend, were it to go first.
 const ENUMERATION_EFFORT_PER_GATE: u64 = 100;
 /// Starting a program costs as much as several hundred conflicts.
@@ -54,6 +60,7 @@ impl Thorough {
             blaster: Blaster::new(deadline),
             arithmetic: Arithmetic::new(deadline),
             z3: Z3::new(deadline),
+            periodic_effort: 0,
             enumeration_credit: 0,
             arithmetic_debt: 0,
         }
@@ -71,12 +78,15 @@ impl Thorough {
             plan.extend([Attempt::Arithmetic, short]);
         }
         plan.push(Attempt::Enumeration(budget.conflicts.saturating_mul(ENUMERATION_EFFORT_PER_CONFLICT)));
-        plan.extend((budget.conflicts >= Z3_BUDGET).then_some(Attempt::Z3));
+        let rate = PERIODIC_EFFORT_PER_CONFLICT[usize::from(budget.conflicts > SHORT_SEARCH)];
+        plan.push(Attempt::Periodic(budget.conflicts.saturating_mul(rate)));
         plan.extend((budget.conflicts > SHORT_SEARCH).then_some(Attempt::Sat(budget.conflicts)));
+        plan.extend((budget.conflicts >= Z3_BUDGET).then_some(Attempt::Z3));
         plan.retain(|attempt| match attempt {
             Attempt::Arithmetic => layers.arithmetic,
             Attempt::Sat(conflicts) => *conflicts > 0 && cone.is_some(),
             Attempt::Enumeration(_) => layers.enumeration,
+            Attempt::Periodic(_) => layers.periodic,
             Attempt::Z3 => layers.z3,
         });
         plan
@@ -94,6 +104,7 @@ impl Thorough {
         let verdict = match (attempt, cone) {
             (Attempt::Enumeration(allowed), _) => return self.enumerate(terms, query, allowed),
             (Attempt::Arithmetic, _) => self.arithmetic.solve(terms, query, budget),
+            (Attempt::Periodic(allowed), _) => periodic::solve(terms, query, allowed, &mut self.periodic_effort),
             (Attempt::Z3, _) => self.z3.solve(terms, query, budget),
             (Attempt::Sat(conflicts), Some(cone)) => self.blaster.solve(terms, query, cone, conflicts),
             (Attempt::Sat(_), None) => Verdict::Unknown,
@@ -105,7 +116,7 @@ impl Thorough {
         self.arithmetic_debt = match (attempt, &verdict) {
             (Attempt::Arithmetic, Verdict::Unsat(_)) | (Attempt::Sat(_), Verdict::Unknown) => 0,
             (Attempt::Arithmetic, _) => spent,
-            (Attempt::Z3, _) => 0,
+            (Attempt::Periodic(_) | Attempt::Z3, _) => 0,
             _ => self.arithmetic_debt.saturating_sub(spent / SAT_SHARE),
         };
         verdict
@@ -122,7 +133,7 @@ impl Thorough {
     }
 
     pub fn effort(&self) -> u64 {
-        self.enumerator.effort + self.arithmetic.effort + self.blaster.effort + self.z3.effort
+        self.enumerator.effort + self.arithmetic.effort + self.periodic_effort + self.blaster.effort + self.z3.effort
     }
 
     pub fn memory_bytes(&self) -> usize {

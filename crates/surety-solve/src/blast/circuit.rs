@@ -1,4 +1,4 @@
-//! One SAT instance, and the terms that have been translated into it.
+//! Terms as gates.
 
 use rustc_hash::FxHashMap;
 use surety_term::{BinaryOp, Node, Range, Term, Terms, TestOp, UnaryOp};
@@ -9,25 +9,27 @@ use crate::query::Goal;
 
 pub(super) struct Circuit {
     pub gates: Gates,
-    /// Whether CaDiCaL simplifies the clauses as it searches. This can only be chosen at the start.
-    pub simplifies: bool,
     translations: FxHashMap<Term, Translation>,
 }
 
 struct Translation {
     word: Word,
-    /// How many gates the term itself added.
-    cost: u64,
+    /// For a term whose bits are inputs, says that they lie in its range.
+    domain: Literal,
 }
 
 impl Circuit {
-    pub fn new(simplifies: bool) -> Self {
-        Self { gates: Gates::new(simplifies), simplifies, translations: FxHashMap::default() }
+    pub fn new() -> Self {
+        Self { gates: Gates::new(), translations: FxHashMap::default() }
     }
 
-    /// `None` if the term has not been translated.
-    pub fn cost(&self, term: Term) -> Option<u64> {
-        self.translations.get(&term).map(|translation| translation.cost)
+    pub fn has(&self, term: Term) -> bool {
+        self.translations.contains_key(&term)
+    }
+
+    /// A literal that must hold wherever the term is used.
+    pub fn domain(&self, term: Term) -> Literal {
+        self.translations[&term].domain
     }
 
     pub fn word(&self, term: Term) -> &[Literal] {
@@ -36,15 +38,18 @@ impl Circuit {
 
     /// Translates a term whose operands have been, or for a float operation its integer form if it has one.
     pub fn translate(&mut self, terms: &Terms, term: Term, integer_form: Option<Term>) {
-        let before = self.gates.size();
-        let range = terms.range(term);
+        let (range, mut domain) = (terms.range(term), TRUE);
         let word = match (terms.node(term), integer_form) {
             (Node::Constant(_), _) => constant_word(range.min(), range.bits().into()),
             (_, Some(integer_form)) => apply_range(self.word(integer_form), &range),
-            (Node::Variable(_) | Node::Float(..) | Node::Convert(..), None) => self.any_value_in(&range),
+            (Node::Variable(_) | Node::Float(..) | Node::Convert(..), None) => {
+                let word = self.inputs_for(&range);
+                domain = self.gates.within(&word, &range, &Range::full(range.bits()));
+                word
+            }
             _ => apply_range(&self.operation(terms, term, significant_bits(&range)), &range),
         };
-        self.translations.insert(term, Translation { word, cost: self.gates.size() - before });
+        self.translations.insert(term, Translation { word, domain });
     }
 
     /// A literal that is true exactly when the goal is met.
@@ -52,20 +57,21 @@ impl Circuit {
         self.gates.within(&self.translations[&goal.term].word, &goal.range, &terms.range(goal.term))
     }
 
-    pub fn memory_bytes(&self) -> usize {
-        // Nearly all of this is CaDiCaL's: a gate's variable, clauses and watches.
-        self.gates.size() as usize * 600 + self.translations.len() * 200
+    /// A test on two translated terms.
+    pub fn test(&mut self, op: TestOp, a: Term, b: Term) -> Literal {
+        test(&mut self.gates, op, &self.translations[&a].word, &self.translations[&b].word)
     }
 
-    fn any_value_in(&mut self, range: &Range) -> Word {
+    pub fn memory_bytes(&self) -> usize {
+        self.gates.size() as usize * 80 + self.translations.len() * 200
+    }
+
+    fn inputs_for(&mut self, range: &Range) -> Word {
         let fixed = range.known_zeros() | range.known_ones();
         let inputs: Word = (0..significant_bits(range))
             .map(|bit| if fixed >> bit & 1 != 0 { FALSE } else { self.gates.input() })
             .collect();
-        let word = apply_range(&inputs, range);
-        let is_within = self.gates.within(&word, range, &Range::full(range.bits()));
-        self.gates.sat.clause1(is_within);
-        word
+        apply_range(&inputs, range)
     }
 
     /// At least the `needed` lowest bits of the result.

@@ -1,22 +1,25 @@
-//! Gates as clauses, with constants propagated and equal gates shared.
+//! A graph of gates, with constants propagated and equal gates shared.
 
-use cadical_sys::CaDiCal;
 use rustc_hash::FxHashMap;
 
-/// A SAT variable, negative if it is negated.
+/// The number of a gate, negative if it is negated.
 pub(super) type Literal = i32;
 
 pub(super) const TRUE: Literal = 1;
 pub(super) const FALSE: Literal = -1;
 
 pub(super) struct Gates {
-    pub sat: CaDiCal,
+    /// Gates are numbered from one, and read only earlier ones.
+    definitions: Vec<Gate>,
     shared: FxHashMap<Gate, Literal>,
-    last: Literal,
+    /// The number of the last walk that reached each gate.
+    reached_by: Vec<u64>,
+    walks: u64,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-enum Gate {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Gate {
+    Input,
     And(Literal, Literal),
     Xor(Literal, Literal),
     Select(Literal, Literal, Literal),
@@ -28,26 +31,40 @@ pub(super) fn constant(truth: bool) -> Literal {
 }
 
 impl Gates {
-    pub fn new(simplifies: bool) -> Self {
-        let mut sat = CaDiCal::new();
-        // Lucky phases cost more than a whole small search. Trying false first keeps witnesses small.
-        sat.set("lucky", 0);
-        sat.set("phase", 0);
-        // Factoring would make up variables that clash with the gates still to come.
-        sat.set("factor", 0);
-        sat.set("inprocessing", simplifies.into());
-        sat.clause1(TRUE);
-        Self { sat, shared: FxHashMap::default(), last: TRUE }
+    pub fn new() -> Self {
+        Self { definitions: vec![Gate::Input], shared: FxHashMap::default(), reached_by: Vec::new(), walks: 0 }
     }
 
     /// How many inputs and gates there are.
     pub fn size(&self) -> u64 {
-        self.last as u64
+        self.definitions.len() as u64
+    }
+
+    pub fn definition(&self, gate: Literal) -> Gate {
+        self.definitions[gate as usize - 1]
+    }
+
+    /// The gates that the literals depend on.
+    pub fn behind(&mut self, literals: impl Iterator<Item = Literal>) -> Vec<Literal> {
+        self.walks += 1;
+        self.reached_by.resize(self.definitions.len() + 1, 0);
+        let (mut pending, mut reached): (Vec<_>, _) = (literals.collect(), Vec::new());
+        while let Some(gate) = pending.pop().map(Literal::abs) {
+            if std::mem::replace(&mut self.reached_by[gate as usize], self.walks) != self.walks {
+                reached.push(gate);
+                match self.definition(gate) {
+                    Gate::Input => {}
+                    Gate::And(a, b) | Gate::Xor(a, b) => pending.extend([a, b]),
+                    Gate::Select(a, b, c) | Gate::Majority(a, b, c) => pending.extend([a, b, c]),
+                }
+            }
+        }
+        reached
     }
 
     pub fn input(&mut self) -> Literal {
-        self.last += 1;
-        self.last
+        self.definitions.push(Gate::Input);
+        self.definitions.len() as Literal
     }
 
     pub fn and(&mut self, a: Literal, b: Literal) -> Literal {
@@ -108,29 +125,9 @@ impl Gates {
     }
 
     fn define(&mut self, gate: Gate) -> Literal {
-        if let Some(&output) = self.shared.get(&gate) {
-            return output;
-        }
-        let output = self.input();
-        match gate {
-            Gate::And(a, b) => {
-                self.sat.clause2(-output, a);
-                self.sat.clause2(-output, b);
-                self.sat.clause3(output, -a, -b);
-            }
-            Gate::Xor(a, b) => self.imply(output, &[(a, -b), (-a, b)], &[(a, b), (-a, -b)]),
-            Gate::Select(c, a, b) => self.imply(output, &[(c, a), (-c, b)], &[(c, -a), (-c, -b)]),
-            Gate::Majority(a, b, c) => {
-                self.imply(output, &[(a, b), (a, c), (b, c)], &[(-a, -b), (-a, -c), (-b, -c)]);
-            }
-        }
-        self.shared.insert(gate, output);
-        output
-    }
-
-    /// Makes the output true when both literals of a pair in `on` are, and false for a pair in `off`.
-    fn imply(&mut self, output: Literal, on: &[(Literal, Literal)], off: &[(Literal, Literal)]) {
-        on.iter().for_each(|&(a, b)| self.sat.clause3(-a, -b, output));
-        off.iter().for_each(|&(a, b)| self.sat.clause3(-a, -b, -output));
+        *self.shared.entry(gate).or_insert_with(|| {
+            self.definitions.push(gate);
+            self.definitions.len() as Literal
+        })
     }
 }

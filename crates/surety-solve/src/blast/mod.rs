@@ -1,19 +1,23 @@
 //! Layer 4: goals as circuits, solved incrementally by CaDiCaL.
 //!
-//! The clauses only define gates and the variables' domains. Goals are assumptions, so one instance serves all paths.
+//! The clauses only define gates and the variables' domains. Goals are assumptions, so one instance serves many paths.
 
 mod circuit;
 mod gates;
+mod instance;
+mod order;
 mod words;
 
 use std::time::Instant;
 
-use cadical_sys::{Status, Terminator};
+use cadical_sys::Status;
 use rustc_hash::{FxHashMap, FxHashSet};
 use surety_term::{BinaryOp, Node, Term, Terms, TestOp};
 
 use self::circuit::{Circuit, significant_bits};
-use self::gates::{Literal, TRUE};
+use self::gates::{FALSE, Literal, TRUE};
+use self::instance::Instance;
+use self::order::Orders;
 use crate::query::{Goal, Query, Verdict};
 use crate::solver::Budget;
 
@@ -21,8 +25,10 @@ pub(crate) struct Blaster {
     pub calls: u64,
     pub effort: u64,
     deadline: Option<Instant>,
+    circuit: Circuit,
+    orders: Orders,
     /// Made on first use, since most explorations never get this far.
-    circuit: Option<Circuit>,
+    instance: Option<Instance>,
     /// Each float operation as integer terms, where that is possible.
     integer_forms: FxHashMap<Term, Option<Term>>,
 }
@@ -40,24 +46,31 @@ pub(crate) struct Cone {
     is_long: bool,
 }
 
-struct Deadline(Instant);
-
 const BASE_GATES: u64 = 4_000;
 const GATES_PER_CONFLICT: u64 = 140;
 const MAX_GATES: u64 = 3_000_000;
-/// A satisfying assignment has to cover gates that the query does not need. So many are put up with for any query.
-const SPARE_GATES: u64 = 2_000;
-/// CaDiCaL's ticks count cache lines, which bounds the time that conflicts in a large circuit take.
-const TICKS_PER_CONFLICT: u64 = 4_000;
-const TICKS_PER_GATE: u64 = 20;
+/// A circuit with more gates than this starts afresh.
+const KEPT_GATES: u64 = 300_000;
 const LONG_SEARCH: u64 = 3_000;
 const NARROW_BITS: usize = 12;
 const MAX_WIDE_HINTS: usize = 24;
-const EFFORT_PER_GATE: u64 = 80;
+const EFFORT_PER_GATE: u64 = 15;
+const EFFORT_PER_ADDED_GATE: u64 = 65;
+const EFFORT_PER_INSTANCE: u64 = 10_000;
+/// An instance is replaced once it has wasted so many times the cost of a new one, which also loses what it learnt.
+const PATIENCE: u64 = 2;
 
 impl Blaster {
     pub fn new(deadline: Option<Instant>) -> Self {
-        Self { calls: 0, effort: 0, deadline, circuit: None, integer_forms: FxHashMap::default() }
+        Self {
+            calls: 0,
+            effort: 0,
+            deadline,
+            circuit: Circuit::new(),
+            orders: Orders::default(),
+            instance: None,
+            integer_forms: FxHashMap::default(),
+        }
     }
 
     /// `None` if the query is too large for the budget.
@@ -91,81 +104,74 @@ impl Blaster {
     }
 
     pub fn solve(&mut self, terms: &Terms, query: &Query, cone: &Cone, conflicts: u64) -> Verdict {
-        let mut circuit = self.take_circuit_for(cone);
-        let size = circuit.gates.size();
-        let mut verdict = Verdict::Unknown;
-        if self.translate(terms, &mut circuit, cone) {
-            let assumptions = assumptions(terms, &mut circuit, query, cone);
-            verdict = match self.run(&mut circuit, &assumptions, conflicts) {
-                Status::SATISFIABLE => Verdict::Candidate(read_model(terms, &mut circuit, cone)),
-                Status::UNSATISFIABLE => {
-                    let failed = assumptions.iter().filter(|(literal, _)| circuit.gates.sat.failed(*literal));
-                    Verdict::Unsat(failed.map(|&(_, goal)| goal).collect())
-                }
-                Status::UNKNOWN => Verdict::Unknown,
-            };
+        if self.circuit.gates.size() > KEPT_GATES + 4 * cone.max_gates {
+            (self.circuit, self.orders, self.instance) = (Circuit::new(), Orders::default(), None);
         }
-        self.effort += EFFORT_PER_GATE * (circuit.gates.size() - size);
-        self.circuit = Some(circuit);
+        let size = self.circuit.gates.size();
+        let assumptions = self.translate(terms, cone).then(|| assumptions(terms, &mut self.circuit, query, cone));
+        let laws = assumptions.is_some().then(|| self.orders.laws(terms, &mut self.circuit, &cone.terms));
+        self.effort += EFFORT_PER_GATE * (self.circuit.gates.size() - size);
+        let Some((assumptions, mut laws)) = assumptions.zip(laws) else { return Verdict::Unknown };
+        let literals = assumptions.iter().map(|&(literal, _)| literal);
+        let domains = cone.terms.iter().map(|&term| self.circuit.domain(term)).filter(|&domain| domain != TRUE);
+        laws.extend(domains.map(|domain| [domain, FALSE, FALSE]));
+        self.effort += 8 * laws.len() as u64;
+        let needed = self.circuit.gates.behind(literals.clone().chain(laws.as_flattened().iter().copied()));
+        let useful = needed.len() as u64;
+
+        let mut instance = self.take_instance(cone, useful);
+        let size = instance.size();
+        instance.add(&self.circuit.gates, needed);
+        laws.into_iter().for_each(|law| instance.require(law));
+        let (status, effort) = instance.solve(literals, conflicts);
+        instance.waste += effort * (instance.size() - useful) / instance.size().max(1);
+        self.effort += effort + useful + EFFORT_PER_ADDED_GATE * (instance.size() - size);
+        self.calls += 1;
+        let verdict = match status {
+            Status::SATISFIABLE => Verdict::Candidate(read_model(terms, &self.circuit, &mut instance, cone)),
+            Status::UNSATISFIABLE => {
+                let failed = assumptions.iter().filter(|(literal, _)| instance.has_failed(*literal));
+                Verdict::Unsat(failed.map(|&(_, goal)| goal).collect())
+            }
+            Status::UNKNOWN => Verdict::Unknown,
+        };
+        self.instance = Some(instance);
         verdict
     }
 
     pub fn memory_bytes(&self) -> usize {
-        self.circuit.as_ref().map_or(0, Circuit::memory_bytes)
+        // CaDiCaL keeps a variable, clauses and watches for each gate.
+        self.circuit.memory_bytes()
+            + self.orders.memory_bytes()
+            + self.instance.as_ref().map_or(0, |instance| instance.size() as usize * 550)
     }
 
-    /// The instance so far, or a fresh one if most of it has nothing to do with the cone.
-    fn take_circuit_for(&mut self, cone: &Cone) -> Circuit {
-        if let Some(circuit) = self.circuit.take() {
-            let useful: u64 = cone.terms.iter().filter_map(|&term| circuit.cost(term)).sum();
-            if circuit.gates.size() <= 4 * useful + SPARE_GATES && (circuit.simplifies || !cone.is_long) {
-                return circuit;
-            }
-        }
-        self.effort += 10_000;
-        let mut circuit = Circuit::new(cone.is_long);
-        if let Some(deadline) = self.deadline {
-            circuit.gates.sat.connect_terminator(Deadline(deadline));
-        }
-        circuit
+    /// The instance so far, unless a fresh one with just the useful gates is likely to pay.
+    fn take_instance(&mut self, cone: &Cone, useful: u64) -> Instance {
+        let renewal = EFFORT_PER_INSTANCE + EFFORT_PER_ADDED_GATE * useful;
+        let serves = |instance: &Instance| {
+            let is_lean = instance.size() <= useful + useful / 2;
+            if cone.is_long { instance.simplifies && is_lean } else { is_lean || instance.waste <= PATIENCE * renewal }
+        };
+        self.instance.take().filter(serves).unwrap_or_else(|| {
+            self.effort += EFFORT_PER_INSTANCE;
+            Instance::new(cone.is_long, self.deadline)
+        })
     }
 
     /// False if the gates or the time ran out.
-    fn translate(&self, terms: &Terms, circuit: &mut Circuit, cone: &Cone) -> bool {
-        let limit = circuit.gates.size() + 2 * cone.max_gates;
+    fn translate(&mut self, terms: &Terms, cone: &Cone) -> bool {
+        let limit = self.circuit.gates.size() + 2 * cone.max_gates;
         for &term in &cone.terms {
-            if circuit.cost(term).is_none() {
-                if circuit.gates.size() > limit || self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            if !self.circuit.has(term) {
+                if self.circuit.gates.size() > limit || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+                {
                     return false;
                 }
-                circuit.translate(terms, term, self.integer_forms.get(&term).copied().flatten());
+                self.circuit.translate(terms, term, self.integer_forms.get(&term).copied().flatten());
             }
         }
         true
-    }
-
-    fn run(&mut self, circuit: &mut Circuit, assumptions: &[(Literal, Goal)], conflicts: u64) -> Status {
-        self.calls += 1;
-        let size = circuit.gates.size();
-        let sat = &mut circuit.gates.sat;
-        assumptions.iter().for_each(|&(literal, _)| sat.assume(literal));
-        let ticks = conflicts.saturating_mul(TICKS_PER_CONFLICT).saturating_add(size * TICKS_PER_GATE);
-        // A negative limit is no limit.
-        sat.limit("conflicts", i32::try_from(conflicts).unwrap_or(-1));
-        sat.limit("ticks", i32::try_from(ticks).unwrap_or(-1));
-        let work = |sat: &cadical_sys::CaDiCal| {
-            (2 * sat.get_statistic_value("ticks") + 300 * sat.get_statistic_value("conflicts")) as u64
-        };
-        let before = work(sat);
-        let status = sat.solve();
-        self.effort += 500 + 2 * size + work(sat) - before;
-        status
-    }
-}
-
-impl Terminator for Deadline {
-    fn terminated(&mut self) -> bool {
-        Instant::now() >= self.0
     }
 }
 
@@ -180,13 +186,15 @@ fn assumptions(terms: &Terms, circuit: &mut Circuit, query: &Query, cone: &Cone)
         .collect()
 }
 
-fn read_model(terms: &Terms, circuit: &mut Circuit, cone: &Cone) -> Vec<(u32, u128)> {
+fn read_model(terms: &Terms, circuit: &Circuit, instance: &mut Instance, cone: &Cone) -> Vec<(u32, u128)> {
     let mut values = Vec::new();
     for &term in &cone.terms {
         if let Node::Variable(variable) = terms.node(term) {
-            let word = circuit.word(term).to_vec();
-            let mut is_true = |literal: Literal| (circuit.gates.sat.val(literal.abs()) > 0) == (literal > 0);
-            values.push((variable, word.iter().rev().fold(0, |value, &bit| value << 1 | u128::from(is_true(bit)))));
+            let word = circuit.word(term);
+            values.push((
+                variable,
+                word.iter().rev().fold(0, |value, &bit| value << 1 | u128::from(instance.is_true(bit))),
+            ));
         }
     }
     values

@@ -44,10 +44,7 @@ const SHRINKAGE: usize = 4;
 
 impl Axis {
     pub fn new(variable: u32, domain: Goal) -> Self {
-        let range = domain.range;
-        let unsigned = (range.max() - range.min(), range.min());
-        let signed = (range.signed_max().abs_diff(range.signed_min()), range.signed_min() as u128);
-        let (span, first) = unsigned.min(signed);
+        let (span, first) = domain.shortest_interval();
         Self { bits: u128::BITS - span.leading_zeros(), variable, domain, first }
     }
 }

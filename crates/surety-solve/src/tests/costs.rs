@@ -74,6 +74,17 @@ fn the_exits_of_an_unfinished_loop_merge_in_linear_time() {
 }
 
 #[test]
+fn a_cycle_of_comparisons_takes_sat_few_conflicts() {
+    for op in [TestOp::ULt, TestOp::SLt] {
+        let (mut terms, mut solver) = (Terms::new(), solver_with(Layers { blasting: true, ..NO_LAYERS }));
+        let words: [Term; 9] = variables(&mut terms, 64);
+        let cycle: Vec<_> = (0..9).map(|i| terms.test(op, words[i], words[(i + 1) % 9])).collect();
+        assert!(matches!(decide(&mut solver, &mut terms, &cycle, Budget { conflicts: 30 }), Answer::Unsat));
+        assert!(matches!(decide(&mut solver, &mut terms, &cycle[1..], SMALL), Answer::Sat(_)));
+    }
+}
+
+#[test]
 fn conditions_on_one_byte_need_no_sat() {
     let (mut terms, mut solver) = (Terms::new(), Solver::new(None));
     let [byte] = variables(&mut terms, 8);

@@ -6,6 +6,7 @@ mod costs;
 mod enumeration;
 mod exploration;
 mod floats;
+mod periodic;
 mod z3;
 
 use fastrand::Rng;
@@ -18,9 +19,11 @@ use crate::{Answer, Budget, Path, Solver};
 const SMALL: Budget = Budget { conflicts: 300 };
 const AMPLE: Budget = Budget { conflicts: 1_000_000 };
 
-const NO_LAYERS: Layers = Layers { enumeration: false, repair: false, arithmetic: false, blasting: false, z3: false };
+const NO_LAYERS: Layers =
+    Layers { enumeration: false, repair: false, arithmetic: false, blasting: false, periodic: false, z3: false };
 /// All that need no other program.
-const ALL_LAYERS: Layers = Layers { enumeration: true, repair: true, arithmetic: true, blasting: true, z3: false };
+const ALL_LAYERS: Layers =
+    Layers { enumeration: true, repair: true, arithmetic: true, blasting: true, periodic: true, z3: false };
 
 const UNARY_OPS: [UnaryOp; 4] = [UnaryOp::Not, UnaryOp::CountOnes, UnaryOp::LeadingZeros, UnaryOp::TrailingZeros];
 const BINARY_OPS: [BinaryOp; 13] = {
