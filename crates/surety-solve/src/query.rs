@@ -1,5 +1,7 @@
 //! The slice of a path that one search has to satisfy.
 
+use std::time::Instant;
+
 use surety_term::{Range, Term, Terms};
 
 use crate::facts::{Facts, is_within};
@@ -21,6 +23,8 @@ pub(crate) struct Query<'a> {
     pub few_variables: Option<Variables>,
     /// Covers the goals' variables. If the query is complete, the rest of the path has none of these.
     pub variables: Signature,
+    /// When searches give up.
+    pub deadline: Option<Instant>,
     /// False if goals were left out, so that only a refutation counts.
     pub is_complete: bool,
     /// How many subjects were looked at.
@@ -86,6 +90,7 @@ impl<'a> Query<'a> {
             facts: &path.facts,
             earlier_facts: &earlier.facts,
             few_variables: None,
+            deadline: None,
             variables: seed,
             is_complete: true,
             visits: 0,
@@ -114,6 +119,10 @@ impl<'a> Query<'a> {
         let related =
             path.lemmas.iter().take(MAX_LEMMAS).filter(|&&term| support.signature(term) & self.variables != 0);
         self.lemmas = related.map(|&term| Goal { term, range: path.facts.stored(terms, term) }).collect();
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     /// The term with its range on the path.

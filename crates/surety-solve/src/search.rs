@@ -92,6 +92,7 @@ impl Search {
         }
         let mut query =
             Query::slice(terms, earlier, path, seed, budget.conflicts.saturating_mul(4).saturating_add(512));
+        query.deadline = self.deadline;
         query.few_variables = evaluator.support.variables(query.goals.iter().map(|goal| goal.term));
         self.effort += 30 + query.visits / 2 + 4 * query.goals.len() as u64;
         let outcome = match self.decide_cheaply(terms, evaluator, &query, condition, budget) {
@@ -205,7 +206,7 @@ impl Search {
     ) -> Outcome {
         let key = FxBuildHasher.hash_one(&query.goals);
         let has_failed = self.failures.get(&key).is_some_and(|&conflicts| conflicts >= budget.conflicts);
-        if has_failed || self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+        if has_failed || query.is_late() {
             return Outcome::Unknown;
         }
         let cone = if self.layers.blasting { self.thorough.blaster.cone(terms, query, budget) } else { None };

@@ -46,7 +46,7 @@ impl Enumerator {
         let (earlier, latest): (Vec<_>, Vec<_>) = (domains.chain(goals.iter().copied()))
             .partition(|goal| is_within(&query.earlier_facts.stored(terms, goal.term), &goal.range));
         let (mut verdict, mut remainder) = (Verdict::Unknown, None);
-        if table.evaluate(terms, earlier.iter().chain(&latest), allowed, &mut self.effort) {
+        if table.evaluate(terms, query, earlier.iter().chain(&latest), allowed, &mut self.effort) {
             let mut rows = table.all_rows();
             table.keep_meeting(&mut rows, &earlier, &mut self.effort);
             remainder = table.remainder(&rows, &earlier, &mut self.effort);

@@ -5,7 +5,7 @@ use surety_term::{Term, Terms, concrete};
 
 use super::column::Column;
 use super::program::{LANES, Program, Register};
-use crate::query::Goal;
+use crate::query::{Goal, Query};
 
 pub(super) struct Table {
     axes: Vec<Axis>,
@@ -38,6 +38,7 @@ pub(super) struct Axis {
 const MAX_COLUMN_BYTES: usize = 12 << 20;
 const MAX_COLUMN_BYTES_PER_ROW: usize = 1 << 12;
 const MAX_MASK_WORDS: usize = 1 << 21;
+const ROWS_BETWEEN_CLOCKS: usize = 16 * LANES;
 const MAX_MASKS: usize = 1 << 14;
 /// A remainder pays for itself once at most one row in so many is left.
 const SHRINKAGE: usize = 4;
@@ -71,10 +72,11 @@ impl Table {
         &self.premises
     }
 
-    /// Finds the rows that meet each goal. False if that takes more than the allowed effort.
+    /// Finds the rows that meet each goal. False if that takes more than the allowed effort, time or memory.
     pub fn evaluate<'a>(
         &mut self,
         terms: &Terms,
+        query: &Query,
         goals: impl Iterator<Item = &'a Goal>,
         allowed: u64,
         effort: &mut u64,
@@ -84,6 +86,9 @@ impl Table {
         if missing.is_empty() {
             return true;
         }
+        if missing.len() * self.len.div_ceil(64) > 4 * MAX_MASK_WORDS {
+            return false;
+        }
         let is_known = |term| self.columns.contains_key(&term);
         let Some(mut program) = Program::new(terms, &missing, is_known, self.len, allowed, effort) else {
             return false;
@@ -91,6 +96,9 @@ impl Table {
         let mut masks = vec![Rows::with_capacity(self.len.div_ceil(64)); missing.len()];
         let mut columns = self.new_columns(terms, &program);
         for start in (0..self.len).step_by(LANES) {
+            if start % ROWS_BETWEEN_CLOCKS == ROWS_BETWEEN_CLOCKS - LANES && query.is_late() {
+                return false;
+            }
             let count = LANES.min(self.len - start);
             program.run(terms, |term, low, high| self.load(term, start, &mut low[..count], high));
             for (index, mask) in masks.iter_mut().enumerate() {

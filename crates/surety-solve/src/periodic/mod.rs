@@ -48,6 +48,7 @@ struct Pending {
     weight: u64,
 }
 
+const EFFORT_BETWEEN_CLOCKS: u64 = 100_000;
 const MAX_TERMS: usize = 1000;
 /// Once one part in so many of the allowed effort is spent, the progress so far is taken to show the whole cost.
 const TRIAL_SHARE: u64 = 32;
@@ -66,6 +67,7 @@ pub(crate) fn solve(terms: &Terms, query: &Query, allowed: u64, effort: &mut u64
         return Verdict::Unknown;
     }
     let (mut refuted, total) = (0, u128::from(combinations) * (u128::from(wide.span) + 1));
+    let mut next_clock = start;
     for mut combination in 0..combinations {
         for axis in small {
             program.set(terms, axis, axis.first.wrapping_add(combination % (axis.span + 1)), 0);
@@ -76,6 +78,12 @@ pub(crate) fn solve(terms: &Terms, query: &Query, allowed: u64, effort: &mut u64
             let spent = *effort - start;
             if next.weight > max_weight || spent > allowed / TRIAL_SHARE && is_behind(spent, allowed, refuted, total) {
                 return Verdict::Unknown;
+            }
+            if *effort >= next_clock {
+                if query.is_late() {
+                    return Verdict::Unknown;
+                }
+                next_clock = *effort + EFFORT_BETWEEN_CLOCKS;
             }
             pending.extend(next.sibling());
             program.set(terms, wide, next.first, if next.last == 0 { 0 } else { next.stride });

@@ -22,6 +22,7 @@ fn check_circuit(blaster: &mut Blaster, terms: &mut Terms, inputs: &[(Term, u128
             facts: &Facts::default(),
             earlier_facts: &Facts::default(),
             few_variables: None,
+            deadline: None,
             variables: 0,
             is_complete: true,
             visits: 0,
