@@ -48,10 +48,17 @@ struct Pending {
     weight: u64,
 }
 
-const EFFORT_BETWEEN_CLOCKS: u64 = 100_000;
+/// Tells from the latest stretch of work whether the rest can be afforded.
+struct Pace {
+    /// The assignments that are not refuted yet, now and at the last review.
+    open: u128,
+    open_before: u128,
+    reviewed_at: u64,
+    limit: u64,
+}
+
 const MAX_TERMS: usize = 1000;
-/// Once one part in so many of the allowed effort is spent, the progress so far is taken to show the whole cost.
-const TRIAL_SHARE: u64 = 32;
+const EFFORT_BETWEEN_REVIEWS: u64 = 400_000;
 
 /// Gives up as soon as the work looks like exceeding the allowed effort.
 pub(crate) fn solve(terms: &Terms, query: &Query, allowed: u64, effort: &mut u64) -> Verdict {
@@ -62,12 +69,14 @@ pub(crate) fn solve(terms: &Terms, query: &Query, allowed: u64, effort: &mut u64
     axes.sort_by_key(|axis| axis.span);
     let Some((wide, small)) = axes.split_last() else { return Verdict::Unknown };
     let combinations = small.iter().fold(1u64, |count, axis| count.saturating_mul(axis.span.saturating_add(1)));
-    let (max_weight, start) = (allowed / program.steps.len() as u64, *effort);
+    let max_weight = allowed / program.steps.len() as u64;
     if combinations > max_weight {
         return Verdict::Unknown;
     }
-    let (mut refuted, total) = (0, u128::from(combinations) * (u128::from(wide.span) + 1));
-    let mut next_clock = start;
+    let open = u128::from(combinations) * (u128::from(wide.span) + 1);
+    // A search that looked affordable may overrun, since what it has done would otherwise be lost.
+    let limit = effort.saturating_add(allowed.saturating_mul(2));
+    let mut pace = Pace { open, open_before: open, reviewed_at: *effort, limit };
     for mut combination in 0..combinations {
         for axis in small {
             program.set(terms, axis, axis.first.wrapping_add(combination % (axis.span + 1)), 0);
@@ -75,20 +84,13 @@ pub(crate) fn solve(terms: &Terms, query: &Query, allowed: u64, effort: &mut u64
         }
         let mut pending = vec![Pending::whole(wide.first, 1, wide.span, combinations)];
         while let Some(next) = pending.pop() {
-            let spent = *effort - start;
-            if next.weight > max_weight || spent > allowed / TRIAL_SHARE && is_behind(spent, allowed, refuted, total) {
+            if next.weight > max_weight || !pace.is_enough(query, *effort) {
                 return Verdict::Unknown;
-            }
-            if *effort >= next_clock {
-                if query.is_late() {
-                    return Verdict::Unknown;
-                }
-                next_clock = *effort + EFFORT_BETWEEN_CLOCKS;
             }
             pending.extend(next.sibling());
             program.set(terms, wide, next.first, if next.last == 0 { 0 } else { next.stride });
             match program.run(terms, Run { last: next.last }, effort) {
-                Ok(false) => refuted += u128::from(next.last) + 1,
+                Ok(false) => pace.open -= u128::from(next.last) + 1,
                 Ok(true) => {
                     let value = |axis: &Axis| (axis.variable, program.lines[axis.step].first.into());
                     return Verdict::Candidate(axes.iter().map(value).collect());
@@ -100,9 +102,17 @@ pub(crate) fn solve(terms: &Terms, query: &Query, allowed: u64, effort: &mut u64
     Verdict::Unsat(goals)
 }
 
-/// Whether going on at this pace would take more than twice the allowed effort.
-fn is_behind(spent: u64, allowed: u64, done: u128, total: u128) -> bool {
-    u128::from(spent).saturating_mul(total) > done.saturating_mul(2 * u128::from(allowed)) || spent / 2 > allowed
+impl Pace {
+    fn is_enough(&mut self, query: &Query, effort: u64) -> bool {
+        let stretch = effort - self.reviewed_at;
+        if stretch < EFFORT_BETWEEN_REVIEWS {
+            return effort <= self.limit;
+        }
+        let progress = self.open_before - self.open;
+        (self.open_before, self.reviewed_at) = (self.open, effort);
+        let left = self.limit.saturating_sub(effort);
+        self.open.saturating_mul(stretch.into()) <= progress.saturating_mul(left.into()) && !query.is_late()
+    }
 }
 
 impl Pending {
