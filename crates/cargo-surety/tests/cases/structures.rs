@@ -66,3 +66,5 @@ fn areas(sides: &[u16]) -> u64 { let v: Vec<Box<dyn Area>> = sides.iter().map(|&
 fn settle(r: Result<Box<u32>, (char, bool)>) -> u32 { match r { Ok(x) => *x, Err((c, true)) => c as u32, Err(_) => unreachable!() } } //~ BUG
 fn knapsack(weights: &[u8], values: &[u16]) -> u32 { let mut best = [0u32; 9]; for (&w, &v) in weights.iter().zip(values) { for c in (w as usize..9).rev() { best[c] = best[c].max(best[c - w as usize] + v as u32); } } best[8] } //~ VERIFIED
 fn sieve(n: u8) -> usize { let n = n as usize; let mut p = vec![true; n + 1]; for i in 2..=n { if p[i] { for j in (i * i..=n).step_by(i) { p[j] = false; } } } p.iter().skip(2).filter(|x| **x).count() } //~ VERIFIED
+// Input shapes meet again under induction, and none may be lost.
+fn late_shape(v: &[Vec<u8>]) { if v.len() == 2 && v[1].len() == 2 { let mut i = 0u32; while i < 3_000_000 { i += 1; } panic!() } } //~ BUG

@@ -29,8 +29,6 @@ fn units(a: &[()]) -> usize { a.len() + 1 } //~ NOT-all
 // The bounds are raised past a constant guard, and a hunt goes further.
 fn guarded(a: &[u8]) -> u8 { if a.len() < 20 { 0 } else { 1 / (a[7] ^ a[19].wrapping_mul(77) ^ 5) } } //~ BUG
 fn keyword(s: &str) -> u8 { if s.starts_with("content-length") { s.as_bytes()[14] } else { 0 } } //~ BUG content-length
-// Input shapes meet again under induction, and none may be lost.
-fn late_shape(v: &[Vec<u8>]) { if v.len() == 2 && v[1].len() == 2 { let mut i = 0u32; while i < 3_000_000 { i += 1; } panic!() } } //~ BUG
 /// Panics if `b` is zero.
 fn documented_guard(v: &[u8], b: u8) -> u8 { assert!(b != 0); if v.len() >= 20 && v[3] == 77 && v[9] == 201 && v[11] == v[12] ^ 0x5a { v[0] + v[1] } else { 0 } } //~ BUG
 fn resumes(x: u8) { if x == 9 { std::panic::resume_unwind(Box::new(1)) } } //~ UNSUPPORTED resume_unwind
