@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use surety_ir::Switch;
+use surety_solve::Budget;
 use surety_term::{Range, Term};
 
 use crate::function::{Function, Marks};
@@ -19,6 +20,9 @@ const TURNS_BETWEEN_PARKINGS: u64 = 512;
 const TURNS_BEFORE_SNAPSHOT: u64 = 256;
 const LONGEST_CYCLE: u64 = 16;
 const TURNS_BETWEEN_CHECKS: u64 = 8;
+const TURNS_BEFORE_DOUBT: u64 = 8;
+const MOST_DOUBTED_TURNS: u64 = 512;
+const CONFLICTS_PER_TURN: u64 = 100;
 
 impl<'p> Machine<'p> {
     #[inline(always)]
@@ -173,6 +177,10 @@ impl<'p> Machine<'p> {
         let cap = self.settings.str_unwind.filter(|_| state.tape.has_string).or(self.settings.unwind);
         if let Some(cap) = cap.filter(|&cap| count > cap.into() && state.phase == Phase::Running) {
             return Err(Stop::gap(GapKind::Unwind(cap)));
+        }
+        // A path that no input takes could otherwise go round for ever.
+        if count >= TURNS_BEFORE_DOUBT && count.is_power_of_two() {
+            self.witness(state, Budget { conflicts: CONFLICTS_PER_TURN * count.min(MOST_DOUBTED_TURNS) })?;
         }
         if count >= TURNS_BEFORE_SNAPSHOT && count - (1 << count.ilog2()) <= LONGEST_CYCLE {
             watch_for_cycle(state, count)?;

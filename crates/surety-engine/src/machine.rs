@@ -229,6 +229,18 @@ impl<'p> Machine<'p> {
         Ok(picked as u64)
     }
 
+    /// Looks for an input that takes the state's path, if none is known. The state ends if there is none.
+    pub fn witness(&mut self, state: &mut State<'p>, budget: Budget) -> Step<()> {
+        if !state.path.is_witnessed() {
+            match self.solver.check(&mut self.terms, &state.path, Term::TRUE, budget) {
+                Answer::Sat(path) => state.path = path,
+                Answer::Unsat => return Err(Stop::ended(Ending::Excluded)),
+                Answer::Unknown(_) => {}
+            }
+        }
+        Ok(())
+    }
+
     /// A new variable that is no input: any value, which a native run picks for itself.
     pub fn havoc(&mut self, state: &mut State<'p>, bits: u8) -> Value {
         if state.tape.script.is_some() {
@@ -260,13 +272,7 @@ impl<'p> Machine<'p> {
         if range.max() - range.min() <= FEW_VALUES {
             return Ok(range.min());
         }
-        if !state.path.is_witnessed() {
-            match self.solver.check(&mut self.terms, &state.path, Term::TRUE, VALUE_BUDGET) {
-                Answer::Sat(path) => state.path = path,
-                Answer::Unsat => return Err(Stop::ended(Ending::Excluded)),
-                Answer::Unknown(_) => {}
-            }
-        }
+        self.witness(state, VALUE_BUDGET)?;
         self.solver.value(&self.terms, &state.path, term).ok_or_else(|| Stop::gap(GapKind::HardQuery))
     }
 }

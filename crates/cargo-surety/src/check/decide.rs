@@ -4,7 +4,7 @@ use super::beyond;
 use super::documented::Admits;
 use super::search::{Round, Search};
 use crate::report::{PanicKind, Verdict};
-use surety_engine::{Exploration, GapKind, Induction, Integers, Limit};
+use surety_engine::{Exploration, Gap, GapKind, Induction, Integers, Limit};
 
 /// The effort of a first try at a property over the full range, which must leave time for small integers.
 const PROPERTY_EFFORT: u64 = 60_000_000;
@@ -129,7 +129,8 @@ impl Evidence {
 
     /// Whether a limit is all that kept it from being whole.
     fn is_cut_short(&self) -> bool {
-        !self.is_whole() && self.full.exploration.gaps.iter().all(|gap| is_open(&gap.kind))
+        let is_limit = |gap: &Gap| is_open(&gap.kind) || matches!(gap.kind, GapKind::HugeAllocation(_));
+        !self.is_whole() && self.full.exploration.gaps.iter().all(is_limit)
     }
 
     fn has_failures(&self) -> bool {
