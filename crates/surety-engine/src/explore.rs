@@ -31,7 +31,7 @@ pub fn explore(program: &Program, entry: Symbol, settings: &Settings) -> Explora
     explore_or(program, entry, settings, &mut |_| false)
 }
 
-/// Like [`explore`], and gives the caller one chance to find the answer in another way if the search is slow.
+/// Like [`explore`], and gives the caller ever rarer chances to find the answer in another way if the search is slow.
 /// `otherwise` gets what is known so far, and ends the search by giving true.
 pub fn explore_or(
     program: &Program,
@@ -42,8 +42,9 @@ pub fn explore_or(
     with_machine(program, entry, settings, |machine, findings| {
         let mut schedule = Schedule::default();
         schedule.add(State::new(findings.entry, Tape::default()));
-        let (hunter, otherwise) = (Hunter::new(0), Some(&mut *otherwise as _));
-        let mut search = Search { machine, findings, schedule: &mut schedule, next_check: 0, hunter, otherwise };
+        let hunter = Hunter::new(0);
+        let mut search =
+            Search { machine, findings, schedule: &mut schedule, next_check: 0, hunter, otherwise, next_offer: 0 };
         if let Err(limit) = search.run() {
             let longest = |state: &&State| state.loops.iter().map(|turns| turns.count).max();
             let state = schedule.states().take(4096).max_by_key(longest);
@@ -78,7 +79,7 @@ pub(crate) fn with_machine(
 
 fn summary<'p>(machine: &mut Machine<'p>, findings: &Findings<'p>) -> Exploration {
     machine.assumptions.insert(Assumption::FixedAddresses);
-    machine.assumptions.extend(machine.computes_floats.then_some(Assumption::OneNan));
+    machine.assumptions.extend(machine.computes_floats.then_some(Assumption::OneFloatResult));
     let solver = machine.solver.statistics();
     let is_whole_but_bounded =
         findings.returned && findings.gaps.is_empty() && machine.bounded_by != BoundedBy::default();
@@ -111,7 +112,9 @@ struct Search<'s, 'p> {
     schedule: &'s mut Schedule<'p>,
     next_check: u64,
     hunter: Hunter,
-    otherwise: Option<&'s mut dyn FnMut(&Exploration) -> bool>,
+    otherwise: &'s mut dyn FnMut(&Exploration) -> bool,
+    /// The least effort at which to turn to `otherwise` again.
+    next_offer: u64,
 }
 
 impl Search<'_, '_> {
@@ -147,12 +150,11 @@ impl Search<'_, '_> {
     fn check_limits(&mut self) -> Result<(), Limit> {
         let share = self.machine.effort().saturating_sub(EFFORT_BEFORE_HUNTING) / HUNT_SHARE;
         self.hunter.run(self.machine, self.findings, share);
-        if self.is_slow()
-            && let Some(otherwise) = self.otherwise.take()
-        {
+        if self.is_slow() {
+            self.next_offer = 16 * self.machine.effort();
             let mut so_far = summary(self.machine, self.findings);
             so_far.gaps.push(Gap { kind: GapKind::Stopped { limit: Limit::Effort, iterations: None }, place: None });
-            if otherwise(&so_far) {
+            if (self.otherwise)(&so_far) {
                 return Err(Limit::Effort);
             }
         }
@@ -178,7 +180,8 @@ impl Search<'_, '_> {
         let (effort, bounds) = (self.machine.effort(), self.machine.settings.bounds);
         let long = 2 * u64::from(bounds.elements.max(bounds.string_bytes)) + 4;
         let is_in_long_loop = |state: &State| state.loops.iter().any(|turns| turns.count > long);
-        effort >= SLOW_EFFORT[1] || effort >= SLOW_EFFORT[0] && self.schedule.states().any(is_in_long_loop)
+        effort >= self.next_offer
+            && (effort >= SLOW_EFFORT[1] || effort >= SLOW_EFFORT[0] && self.schedule.states().any(is_in_long_loop))
     }
 
     fn last_effort(&self) -> u64 {

@@ -118,8 +118,8 @@ pub enum Assumption {
     PrintingSucceeds,
     /// The processor has no features beyond those that the code was compiled for.
     BaselineProcessor,
-    /// Arithmetic gives one NaN, where a processor picks the sign and the payload.
-    OneNan,
+    /// Float arithmetic gives one result where Rust allows several, as for the sign and payload of a NaN.
+    OneFloatResult,
     /// A loop was summarised by an invariant, which does not show that it ends.
     Termination,
 }

@@ -46,7 +46,9 @@ pub fn assumption(assumption: Assumption) -> &'static str {
         Assumption::FirstCall => "first call: mutable statics and thread-locals hold their initial values",
         Assumption::HashOrder => "hash tables iterate in one order, and `Hash` agrees with `Eq`",
         Assumption::Termination => "loops end: termination is not shown",
-        Assumption::OneNan => "nothing depends on the sign or payload of a NaN that arithmetic gives",
+        Assumption::OneFloatResult => {
+            "nothing depends on what Rust leaves open in float arithmetic, such as the sign of a NaN"
+        }
         Assumption::PrintingSucceeds => "printing succeeds",
         Assumption::BaselineProcessor => "the processor has only the features that the code was compiled for",
     }

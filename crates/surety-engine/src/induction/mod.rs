@@ -24,6 +24,8 @@ use crate::tape::Tape;
 const FAILURE_BUDGET: Budget = Budget { conflicts: 10_000 };
 /// A loop that nothing symbolic ends is still summarised after this many turns.
 const MOST_CONCRETE_TURNS: u32 = 300;
+/// Likewise once unrolling it has taken one part in this many of the whole effort.
+const UNROLLING_SHARE: u64 = 16;
 /// How many more turns to unroll when a loop allocates or frees, in the hope that it settles.
 const MOST_RESTARTS: u32 = 3;
 
@@ -126,13 +128,15 @@ impl<'p> Prover<'_, 'p> {
         let scope = Scope { depth: state.callers.len(), the_loop };
         let (mut heads, mut exits) = (vec![state], Vec::new());
         let (mut turns, mut forked_turns, mut restarts) = (0, 0, 0);
+        let effort_before = self.machine.effort();
         while !heads.is_empty() {
             let turn = self.run(heads, Some(scope))?;
             turns += 1;
             forked_turns += u32::from(!turn.exits.is_empty());
             exits.extend(turn.exits);
             heads = self.machine.merge_closely(turn.arrivals);
-            if forked_turns >= self.unrolled || turns >= MOST_CONCRETE_TURNS {
+            let is_costly = self.machine.effort() - effort_before > self.machine.settings.effort / UNROLLING_SHARE;
+            if is_costly || forked_turns >= self.unrolled || turns >= MOST_CONCRETE_TURNS {
                 for head in std::mem::take(&mut heads) {
                     match self.summarise(head.clone(), scope)? {
                         Some(ways_out) => exits.extend(ways_out),
