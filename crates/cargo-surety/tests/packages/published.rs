@@ -30,6 +30,7 @@ fn any_version_with_any_features() {
     publish(&sandbox, "maths", "0.1.0", "lib.rs", &format!("\n{RATIO}"), true);
     publish(&sandbox, "maths", "0.1.1", "lib.rs", gated, false);
     publish(&sandbox, "tool", "2.0.0", "main.rs", &format!("{HALF}fn main() {{}}"), false);
+    publish(&sandbox, "dates", "1.1.3+spec-1", "lib.rs", HALF, false);
     let home = sandbox.path("home");
     let check = |arguments: &[&str]| sandbox.check_with(&[("CARGO_HOME", home.to_str().unwrap())], arguments);
 
@@ -41,6 +42,8 @@ fn any_version_with_any_features() {
     check(&["--crate", "maths@0.1.1", "--all-features"]).has_verdicts(&["usual VERIFIED", "rare VERIFIED"]);
     check(&["--crate", "maths@0.1.1", "--no-default-features", "--features", "rare"]).has_verdicts(&["rare VERIFIED"]);
     check(&["--crate", "tool@2.0.0", "--function", "half"]).has_verdicts(&["half VERIFIED"]);
+    check(&["--crate", "dates@1.1.3"]).has_verdicts(&["half VERIFIED"]);
+    check(&["--crate", "dates@1.1.3+spec-1"]).has_verdicts(&["half VERIFIED"]);
     check(&["--crate", "maths@0.9.0"]).exits(2).complains(&["maths@0.9.0", "failed to select a version"]);
     check(&["--crate", "maths@1'\n[x"]).exits(2).complains(&["NAME@VERSION"]);
 }

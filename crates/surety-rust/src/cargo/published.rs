@@ -66,11 +66,21 @@ impl Published {
     ) -> Result<Vec<Artifact>, Error> {
         let lists = selection.features.iter().flat_map(|list| list.split([',', ' ']));
         let features: Vec<_> = lists.filter(|feature| !feature.is_empty()).collect();
-        let mut manifest = self.write_dependent(build, &features, !selection.no_default_features)?;
         let mut flags = selection.network_flags();
         flags.push("--config=resolver.incompatible-rust-versions='fallback'".into());
         let platform = format!("--filter-platform={}", toolchain.host());
-        let metadata = cargo.metadata(&manifest, &[&flags[..], &[platform]].concat())?;
+        let resolve = |is_pinned| {
+            let manifest = self.write_dependent(build, &features, !selection.no_default_features, is_pinned)?;
+            let metadata = cargo.metadata(&manifest, &[&flags[..], std::slice::from_ref(&platform)].concat())?;
+            Ok::<_, Error>((manifest, metadata, is_pinned))
+        };
+        // Cargo accepts a yanked version only from a lock file. But there a version must be spelt in full, with any
+        // build metadata, which a user seldom knows of.
+        let is_whole = self.version.as_ref().is_some_and(|version| version.split('.').count() >= 3);
+        let (mut manifest, metadata, is_pinned) = match resolve(is_whole) {
+            Err(Error::Cargo(_)) if is_whole => resolve(false)?,
+            resolved => resolved?,
+        };
 
         // Cargo lists no dependency that lacks a library, though it builds one when asked.
         let spec = self.to_string();
@@ -79,7 +89,7 @@ impl Published {
         if selection.all_features {
             let unknown = || Error::Cargo(format!("cargo does not list the features of {self}; use --features"));
             let features: Vec<_> = package.ok_or_else(unknown)?.features.keys().map(String::as_str).collect();
-            manifest = self.write_dependent(build, &features, true)?;
+            manifest = self.write_dependent(build, &features, true, is_pinned)?;
         }
         flags.extend(selection.target_flags().chain([format!("--package={spec}")]));
         let leaf = package.filter(|package| !package.has_binary()).map(|package| package.folder());
@@ -89,7 +99,13 @@ impl Published {
     }
 
     /// Gives the path of the manifest. Each set of features has a package of its own, so that its lock file lasts.
-    fn write_dependent(&self, build: &Path, features: &[&str], default_features: bool) -> Result<PathBuf, Error> {
+    fn write_dependent(
+        &self,
+        build: &Path,
+        features: &[&str],
+        default_features: bool,
+        is_pinned: bool,
+    ) -> Result<PathBuf, Error> {
         let name = &self.name;
         let requirement = self.version.as_ref().map_or("*".to_owned(), |version| format!("={version}"));
         let features = serde_json::Value::from(features);
@@ -98,14 +114,13 @@ impl Published {
              [workspace]\n[dependencies.{name}]\nversion = '{requirement}'\nfeatures = {features}\n\
              default-features = {default_features}\n"
         );
-        // Cargo accepts a yanked version only from a lock file.
-        let lock = match self.version.as_ref().filter(|version| version.split('.').count() >= 3) {
+        let lock = match self.version.as_ref().filter(|_| is_pinned) {
             Some(version) => {
                 format!("[[package]]\nname = '{name}'\nversion = '{version}'\nsource = '{DEFAULT_REGISTRY}'")
             }
             None => String::new(),
         };
-        let folder = build.join(&blake3::hash(manifest.as_bytes()).to_hex()[..12]);
+        let folder = build.join(&blake3::hash(format!("{manifest}{lock}").as_bytes()).to_hex()[..12]);
         if !folder.join(MANIFEST).exists() {
             fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
             for (file, text) in [("lib.rs", ""), (LOCK_FILE, &format!("version = 3\n{lock}")), (MANIFEST, &manifest)] {
