@@ -133,7 +133,8 @@ pub fn format(style: u32, value: &dyn fmt::Display) {
         0 => write!(Discard, "{value}"),
         1 => write!(Discard, "{value:#}"),
         2 => write!(Discard, "{value:1.0}"),
-        _ => write!(Discard, "{value:^12.3}"),
+        3 => write!(Discard, "{value:*^12.3}"),
+        _ => write!(Discard, "{value:+08}"),
     };
 }
 

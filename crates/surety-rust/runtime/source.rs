@@ -149,13 +149,13 @@ impl Source<'static> {
         unsafe { String::from_raw_parts(start, length, length) }
     }
 
-    pub fn vec<T>(self, depth: u32, make: Make<T>) -> Vec<T> {
-        let (start, length) = self.elements(depth, make);
+    pub fn vec<T>(self, depth: u32, make: Make<T>, may_refuse: bool) -> Vec<T> {
+        let (start, length) = self.elements(depth, make, may_refuse);
         unsafe { Vec::from_raw_parts(start, length, length) }
     }
 
-    pub fn slice<'a, T>(self, depth: u32, make: Make<T>) -> &'a mut [T] {
-        let (start, length) = self.elements(depth, make);
+    pub fn slice<'a, T>(self, depth: u32, make: Make<T>, may_refuse: bool) -> &'a mut [T] {
+        let (start, length) = self.elements(depth, make, may_refuse);
         unsafe { &mut *std::ptr::slice_from_raw_parts_mut(start, length) }
     }
 
@@ -168,13 +168,15 @@ impl Source<'static> {
         }
     }
 
-    fn elements<T>(self, depth: u32, make: Make<T>) -> (*mut T, usize) {
+    /// Filling all the room needs no branch on the length. But if `make` may refuse, a spare element that cannot be
+    /// made would rule out the shorter values too.
+    fn elements<T>(self, depth: u32, make: Make<T>, may_refuse: bool) -> (*mut T, usize) {
         let (length, room) = self.length(|room| unsafe { hooks::__surety_length(room, size_of::<T>()) });
         let bytes = size_of::<T>().wrapping_mul(room);
         let start = allocate(bytes, align_of::<T>());
         unsafe {
             if !hooks::__surety_arbitrary(start, bytes) {
-                self.fill(start, room, depth, make);
+                self.fill(start, if may_refuse { length } else { room }, depth, make);
             }
             (hooks::shrink(start, size_of::<T>(), align_of::<T>(), length, room) as *mut T, length)
         }
@@ -263,7 +265,7 @@ mod tests {
     fn collections_make_their_room_and_keep_their_length() {
         hooks::load(vec![2, 3, 7, 8, 9, 1, 2, b'a'.into(), 0xff, 5, 6]);
         let source = Source::FRESH;
-        let numbers = source.vec(0, Source::u32);
+        let numbers = source.vec(0, Source::u32, false);
         assert_eq!((numbers.as_slice(), numbers.capacity()), (&[7, 8][..], 2));
         assert_eq!(source.string(0), "a");
         assert_eq!(source.array(0, Source::u8), [5, 6]);
@@ -273,9 +275,9 @@ mod tests {
     fn a_rewound_source_repeats_itself_and_leaves_the_tape_alone() {
         hooks::load(vec![1, 1, 2, 2, b'o'.into(), b'k'.into(), 42]);
         let source = Source::logging();
-        let mut first = source.vec(0, Source::string);
+        let mut first = source.vec(0, Source::string, false);
         first[0].make_ascii_uppercase();
-        assert_eq!(source.rewound().vec(0, Source::string), ["ok"]);
+        assert_eq!(source.rewound().vec(0, Source::string, false), ["ok"]);
         assert_eq!(Source::FRESH.u8(0), 42);
     }
 

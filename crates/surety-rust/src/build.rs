@@ -2,6 +2,7 @@
 
 use crate::cargo::{Store, name_files_from};
 use crate::generate::{Generated, RUNTIME, generate};
+use crate::hidden_methods;
 use crate::library::unreadable;
 use crate::model::{Crate, ModuleId, Origin, Ty};
 use crate::plan::{Entry, Planned, Refusals, Scope, Wishes};
@@ -124,7 +125,7 @@ fn compile(library: &Library, unit: &Unit, request: &Request) -> Result<Build, E
         let native = builder.start_native(&shadow, &planned, &round)?;
         match for_engine.finish()? {
             Outcome::Success(_) => {
-                let emitted = builder.emitted(&shadow)?;
+                let emitted = builder.emitted(&shadow, &krate)?;
                 emitted.store(&round);
                 store.put("refusals", &refusals);
                 return builder.finish(krate, planned, &generated, emitted, native);
@@ -277,12 +278,24 @@ impl Builder<'_> {
         if refusals.len() == before { Err(self.compile_error(diagnostics)) } else { Ok(()) }
     }
 
-    fn emitted(&self, shadow: &Shadow) -> Result<Emitted, Error> {
+    fn emitted(&self, shadow: &Shadow, krate: &Crate) -> Result<Emitted, Error> {
         let ir =
             std::fs::read_to_string(self.output("crate.ll")).map_err(Error::io("read", self.output("crate.ll")))?;
         let ir = if self.unit.kind == UnitKind::LooseFile { ir } else { name_files_from(&self.unit.base, &ir) };
         let read = rustc::files_read(&self.output("crate.d"), &self.unit.folder)?;
+        let may_differ = krate.files[0].text.contains("no_std") && hidden_methods::are_mentioned(&ir);
+        let ir = if may_differ { hidden_methods::redirect(&ir, &self.unit.name, &self.loaded()?) } else { ir };
         Ok(Emitted { ir, files: read.iter().filter_map(|path| shadow.original(path)).collect() })
+    }
+
+    /// The files that the crate is compiled from as the user wrote it, the libraries included.
+    fn loaded(&self) -> Result<Vec<PathBuf>, Error> {
+        let (mut command, list) = (self.original_command(), self.output("loaded.d"));
+        command.env("RUSTC_BOOTSTRAP", "1").arg("-Zbinary-dep-depinfo").arg(joined("--emit=dep-info=", &list));
+        match Run::start(&mut command)?.finish()? {
+            Outcome::Success(_) => rustc::files_read(&list, &self.unit.folder),
+            Outcome::Failure(diagnostics) => Err(self.compile_error(&diagnostics)),
+        }
     }
 
     /// Starts to build the replay binary, unless it is stored or not needed.

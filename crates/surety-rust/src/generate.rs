@@ -130,7 +130,7 @@ impl Writer<'_> {
         self.line(1, format!("pub fn {}(__source: rt::Source<'static>, __depth: u32) -> {ty} {{", recipe.name));
         match &recipe.way {
             Way::Scalar | Way::Text => unreachable!("the runtime makes these"),
-            Way::Size => self.line(2, "__source.slice(0, |_, _| ()).len() as _"),
+            Way::Size => self.line(2, "__source.slice(0, |_, _| (), false).len() as _"),
             Way::Opaque => self.line(2, "__source.primitive(0)"),
             Way::Sequence(element) => {
                 let (method, empty) =
@@ -138,7 +138,8 @@ impl Writer<'_> {
                 if self.recipes.recurses(id, *element) {
                     self.line(2, format!("if !__source.descend(__depth) {{ return {empty}; }}"));
                 }
-                let whole = format!("__source.{method}({}, {})", self.depth(id, *element), self.maker(*element));
+                let (depth, maker) = (self.depth(id, *element), self.maker(*element));
+                let whole = format!("__source.{method}({depth}, {maker}, {})", self.recipes.may_refuse(*element));
                 self.line(2, if self.recipes[*element].height.is_some() { &whole } else { empty });
             }
             Way::Array(element) => {
@@ -158,11 +159,11 @@ impl Writer<'_> {
                     2,
                 );
             }
-            Way::Built { origins, steps, first_depth, is_partial } => {
-                if !steps.is_empty() {
-                    self.line(2, format!("let mut __steps = __source.steps({first_depth});"));
-                } else if *is_partial {
+            Way::Built { origins, steps, first_depth } => {
+                if steps.is_empty() {
                     self.line(2, "__source.narrow();");
+                } else {
+                    self.line(2, format!("let mut __steps = __source.steps({first_depth});"));
                 }
                 self.line(2, format!("let mut __value: {ty} ="));
                 self.alternatives(id, origins, &format!("__source.fork({})", origins.len()), 3);

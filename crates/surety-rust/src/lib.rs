@@ -6,6 +6,7 @@ mod error;
 mod function;
 mod generate;
 mod generics;
+mod hidden_methods;
 mod library;
 mod literal;
 mod model;

@@ -107,7 +107,8 @@ impl Reader<'_> {
                 let is_empty =
                     recipes.recurses(id, *element) && self.next()? == 0 || recipes[*element].height.is_none();
                 let (length, room) = if is_empty { (0, 0) } else { (self.count()?, self.count()?) };
-                let mut elements = self.elements(*element, room, place)?;
+                let mut elements =
+                    self.elements(*element, if recipes.may_refuse(*element) { length } else { room }, place)?;
                 elements.truncate(length);
                 Some(self.sequence(&recipe.ty, &recipes[*element].ty, &elements, place))
             }
@@ -140,18 +141,15 @@ impl Reader<'_> {
                     _ => format!("({text} as {})", self.krate.spell(&recipe.ty, self.style)),
                 }))
             }
-            Way::Built { origins, steps, is_partial, .. } => self.built(&recipe.ty, origins, steps, *is_partial, place),
+            Way::Built { origins, steps, .. } => self.built(&recipe.ty, origins, steps, place),
         }
     }
 
-    fn built(&mut self, ty: &Ty, origins: &[Form], steps: &[Form], is_partial: bool, place: Place) -> Option<Value> {
+    fn built(&mut self, ty: &Ty, origins: &[Form], steps: &[Form], place: Place) -> Option<Value> {
         let mut count = 0;
-        if !steps.is_empty() {
-            while self.next()? == 1 && self.next()? == 1 {
-                count += 1;
-            }
-        } else if is_partial {
-            self.next()?;
+        // With no steps, the one entry is the refusal that marks the result as bounded.
+        while self.next()? == 1 && !steps.is_empty() && self.next()? == 1 {
+            count += 1;
         }
         let borrows = ty
             .walk()

@@ -2,6 +2,7 @@
 
 mod building;
 mod configuration;
+mod listing;
 mod published;
 mod reuse;
 mod selecting;

@@ -17,7 +17,8 @@ impl Crate {
     ) -> (Syntax<'t>, Vec<Declared<'t>>) {
         for (index, module) in tree.modules.iter().enumerate() {
             let (path, parent, anchor) = (module.path.clone(), module.parent.map(ModuleId), module.anchor);
-            self.modules.push(Module { path, parent, anchor, scope: Default::default(), paths: Default::default() });
+            let (scope, paths) = Default::default();
+            self.modules.push(Module { path, parent, anchor, is_block: module.is_block, scope, paths });
             if let (Some(parent), Some(name)) = (parent, module.path.last()) {
                 let attributes = Attributes { is_hidden: module.is_hidden, ..Attributes::default() };
                 let kind = Kind::Module(ModuleId(index));
@@ -90,7 +91,9 @@ impl Crate {
         kind: Kind,
     ) -> DefinitionId {
         let (id, visibility) = (DefinitionId(self.definitions.len()), self.visibility(module, visibility));
-        self.modules[module.0].scope.names.insert((name.clone(), namespace), (Target::Local(id), visibility));
+        if !matches!(kind, Kind::Module(inner) if self[inner].is_block) {
+            self.modules[module.0].scope.names.insert((name.clone(), namespace), (Target::Local(id), visibility));
+        }
         let (is_hidden, documentation) = (attributes.is_hidden, attributes.documentation.clone());
         let generics = Generics::default();
         self.definitions.push(Definition {

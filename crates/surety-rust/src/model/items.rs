@@ -6,9 +6,7 @@ use super::{
     Bound, Callable, Crate, DefinitionId, Field, GenericParameter, Generics, Implementation, Kind, ModuleId, Name,
     Owner, Parameter, Role, Shape, Ty, Variant, Visibility, last_segment, std_names,
 };
-use crate::syntax::{
-    Attributes, Configuration, Locator, Tree, folded_block, is_built_in_derive, literal_names, nested_functions, words,
-};
+use crate::syntax::{Attributes, Configuration, Locator, Tree, folded_block, is_built_in_derive, literal_names, words};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -32,6 +30,9 @@ const WORLDLY_WORDS: [&str; 12] = [
 /// How the words start that reserve memory.
 const ALLOCATING_WORDS: [&str; 10] =
     ["with_capacity", "reserve", "try_reserve", "resize", "grow", "try_grow", "vec", "from_elem", "repeat", "alloc"];
+
+/// A body needs one of these words to get at an address. `const` is that of `as *const T`.
+const ADDRESS_WORDS: [&str; 7] = ["ptr", "as_ptr", "as_ptr_range", "addr_of", "NonNull", "transmute", "const"];
 
 /// What is known of a crate besides its syntax.
 pub(crate) struct Origin<'a> {
@@ -72,6 +73,7 @@ impl Crate {
         }
         (krate.implementations, krate.callables) = (found.implementations, found.callables);
         (krate.reads_alternate, krate.reads_width) = (found.reads_alternate, found.reads_width);
+        (krate.reads_sign, krate.reads_addresses) = (found.reads_sign, found.reads_addresses);
         krate.find_public_api();
         (krate, types)
     }
@@ -92,6 +94,8 @@ struct Found {
     callables: Vec<Callable>,
     reads_alternate: bool,
     reads_width: bool,
+    reads_sign: bool,
+    reads_addresses: bool,
 }
 
 /// What a function or constant takes from the item that it is in.
@@ -273,7 +277,9 @@ impl<'a> Reader<'a> {
             }
         }
         let std_trait = of.as_ref().and_then(|of| of.name.in_std());
-        let is_derived = attributes.is_derived && std_trait.is_some_and(|it| is_built_in_derive(last_segment(it)));
+        let is_derived = attributes.is_derived
+            && self.origin.locator.is_some()
+            && std_trait.is_some_and(|it| is_built_in_derive(last_segment(it)));
         self.found.implementations.push(Implementation { generics, self_type, of, methods, is_derived });
     }
 
@@ -324,9 +330,11 @@ impl<'a> Reader<'a> {
         let body = folded_block(block);
         let body_words = words(body.clone());
         self.found.reads_alternate |= body_words.contains("alternate");
+        self.found.reads_addresses |= ADDRESS_WORDS.iter().any(|&word| body_words.contains(word));
         self.found.reads_width |=
             parameters.iter().any(|it| matches!(it.ty.referent().as_std(), Some(("fmt::Formatter", _))))
-                && (body_words.contains("width") || body_words.contains("precision"));
+                && ["width", "precision", "fill", "align"].iter().any(|&word| body_words.contains(word));
+        self.found.reads_sign |= body_words.contains("sign_plus") || body_words.contains("sign_aware_zero_pad");
         // The engine's processor has no optional features, so a constructor that needs one would always refuse.
         let needs_processor =
             callable.output.as_std().is_some() && body_words.iter().any(|it| it.ends_with("feature_detected"));
@@ -339,13 +347,13 @@ impl<'a> Reader<'a> {
         text.extend(self.origin.locator.map(|_| body.clone()));
         let place = locate(&signature.ident, context.header.clone(), text);
         (callable.file, callable.line) = place.unwrap_or((module.file, module.line));
-        let nested_line =
-            |name: &syn::Ident| self.origin.locator.map_or(name.span().start().line as u32, |_| callable.line);
-        let nested = nested_functions(body.clone()).into_iter().filter(|name| !name_of(name).starts_with("__"));
         let allocates = body_words
             .iter()
             .chain([&callable.name])
             .any(|word| ALLOCATING_WORDS.iter().any(|it| word.starts_with(it)));
+        let hides_type = callable.output.dynamic_bounds().next().is_some();
+        let may_return =
+            body_words.iter().filter(|it| hides_type && it.starts_with(char::is_uppercase)).cloned().collect();
         let forwards_to = forwarded(&body, &parameters);
         self.found.callables.push(Callable {
             forwards_to,
@@ -356,7 +364,8 @@ impl<'a> Reader<'a> {
             touches_world: needs_processor || WORLDLY_WORDS.iter().any(|&word| body_words.contains(word)),
             allocates,
             literals: literal_names(body),
-            nested: nested.map(|name| (name_of(&name), nested_line(&name))).collect(),
+            may_return,
+            is_linkable: attributes.is_linkable,
             ..callable
         });
     }
@@ -401,10 +410,11 @@ fn blank(name: String, module: ModuleId, owner: Owner, generics: Generics, outpu
         allocates: false,
         forwards_to: None,
         literals: Default::default(),
+        may_return: Default::default(),
+        is_linkable: false,
         documentation: String::new(),
         file: 0,
         line: 0,
-        nested: Vec::new(),
     }
 }
 

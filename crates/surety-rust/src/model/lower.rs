@@ -253,11 +253,21 @@ impl<'a> Lowerer<'a> {
         (arguments, bindings)
     }
 
-    /// Lowers a return type, where `impl Trait` is no parameter.
+    /// Lowers a return type, where `impl Trait` is no parameter and reads as `dyn Trait`.
     pub(super) fn output(&mut self, output: &syn::ReturnType) -> Ty {
         match output {
             syn::ReturnType::Default => Ty::UNIT,
-            syn::ReturnType::Type(_, ty) if words(ty.to_token_stream()).contains("impl") => Ty::Other(written(ty)),
+            syn::ReturnType::Type(_, ty) if words(ty.to_token_stream()).contains("impl") => {
+                let mut inner = self.clone();
+                let mut ty = inner.ty(ty);
+                // An outer one is declared before those within its bounds.
+                for parameter in &inner.generics.parameters[self.generics.parameters.len()..] {
+                    let own = Ty::Parameter(parameter.name.clone());
+                    let bounds = inner.generics.predicates.iter().filter(|it| it.0 == own).map(|it| it.1.clone());
+                    ty = ty.substitute(&[(parameter.name.clone(), Ty::Dynamic(bounds.collect()))].into());
+                }
+                ty
+            }
             syn::ReturnType::Type(_, ty) => self.ty(ty),
         }
     }

@@ -40,8 +40,12 @@ pub(crate) struct Crate {
     pub(crate) foreign_symbols: Vec<String>,
     /// Whether any function asks a `Formatter` for its `alternate` flag.
     pub(crate) reads_alternate: bool,
-    /// Whether any function asks a `Formatter` for its width or precision.
+    /// Whether any function asks a `Formatter` for its width, precision, fill or alignment.
     pub(crate) reads_width: bool,
+    /// Whether any function asks a `Formatter` for its `+` or `0` flag.
+    pub(crate) reads_sign: bool,
+    /// Whether any function speaks of addresses, and so could tell that two references overlap.
+    pub(crate) reads_addresses: bool,
     is_2015: bool,
     /// The crates that a path may start with, and what each is called here.
     external_crates: BTreeMap<String, names::Target>,
@@ -49,6 +53,8 @@ pub(crate) struct Crate {
     exported: Paths,
     /// The types that another crate can come to hold, though it may be unable to name them.
     reachable: HashSet<DefinitionId>,
+    /// The private types that another crate may hold as an `impl Trait` or a `dyn Trait`.
+    veiled: HashSet<(DefinitionId, Name)>,
     implementations_of: HashMap<Name, Vec<usize>>,
 }
 
@@ -58,6 +64,8 @@ pub(crate) struct Module {
     pub(crate) path: Vec<String>,
     pub(crate) parent: Option<ModuleId>,
     pub(crate) anchor: Option<Anchor>,
+    /// It stands for the inside of a function or constant, which no path leads into.
+    is_block: bool,
     scope: names::Scope,
     /// The path by which code here can name each definition.
     paths: OnceLock<Paths>,
@@ -125,6 +133,7 @@ pub(crate) struct Implementation {
 }
 
 /// A function with a body, or a constant or static, which is like a function with no parameters.
+#[derive(Clone)]
 pub(crate) struct Callable {
     pub(crate) name: String,
     pub(crate) module: ModuleId,
@@ -141,6 +150,8 @@ pub(crate) struct Callable {
     pub(crate) output: Ty,
     pub(crate) is_unsafe: bool,
     pub(crate) is_async: bool,
+    /// It is `no_mangle` or the like.
+    pub(crate) is_linkable: bool,
     /// Its body names files, the network, the clock or the environment, or it can fail for want of a processor feature.
     pub(crate) touches_world: bool,
     /// Its name or its body speaks of reserving memory.
@@ -149,11 +160,11 @@ pub(crate) struct Callable {
     pub(crate) forwards_to: Option<String>,
     /// The capitalised names that its body follows with brackets, as it would to write a struct literal.
     pub(crate) literals: BTreeSet<String>,
+    /// The capitalised names in its body, if what it returns hides its type.
+    pub(crate) may_return: BTreeSet<String>,
     pub(crate) documentation: String,
     pub(crate) file: usize,
     pub(crate) line: u32,
-    /// The name and line of each function that its body defines.
-    pub(crate) nested: Vec<(String, u32)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -170,6 +181,7 @@ pub(crate) enum Role {
     Static,
 }
 
+#[derive(Clone)]
 pub(crate) struct Parameter {
     /// `self`, an identifier, or any other pattern as it is written.
     pub(crate) name: String,
@@ -206,6 +218,16 @@ impl Crate {
     /// A module, its parent, and so on to the root.
     pub(crate) fn ancestors(&self, module: ModuleId) -> impl Iterator<Item = ModuleId> {
         std::iter::successors(Some(module), |&module| self[module].parent)
+    }
+
+    /// The module itself, or for a block the one that it is in.
+    fn outside_blocks(&self, module: ModuleId) -> ModuleId {
+        self.ancestors(module).find(|&module| !self[module].is_block).unwrap_or(ModuleId::ROOT)
+    }
+
+    /// The name of the function or constant that a module is within.
+    pub(crate) fn enclosing_item(&self, module: ModuleId) -> Option<&String> {
+        self[self.ancestors(module).find(|&module| self[module].is_block)?].path.last()
     }
 
     pub(crate) fn sees(&self, viewer: ModuleId, visibility: Visibility) -> bool {
@@ -273,6 +295,11 @@ impl Definition {
 }
 
 impl Callable {
+    /// Whether its name says that its caller must have checked its arguments.
+    pub(crate) fn trusts_caller(&self) -> bool {
+        !self.parameters.is_empty() && self.name.split('_').any(|word| word == "unchecked")
+    }
+
     pub(crate) fn has_receiver(&self) -> bool {
         self.parameters.first().is_some_and(|parameter| parameter.name == "self")
     }

@@ -114,14 +114,14 @@ impl Crate {
             "" if self.is_2015 => (Target::Root, 1),
             "" => (self.external_crates.get(path.get(1)?)?.clone(), 2),
             "crate" => (Target::Root, 1),
-            "self" | "super" => (self.module_target(module), 0),
+            "self" | "super" => (self.module_target(self.outside_blocks(module)), 0),
             name => (self.lexical(module, name, namespace_at(0), path.len() == 1)?, 1),
         };
         while let Some(name) = path.get(taken) {
             target = match (&target, self.as_module(&target)) {
                 (Target::External(prefix), _) => Target::External(std_names::canonical(&format!("{prefix}::{name}"))),
                 (_, Some(_)) if name == "self" => target,
-                (_, Some(inner)) if name == "super" => self.module_target(self[inner].parent?),
+                (_, Some(inner)) if name == "super" => self.module_target(self.outside_blocks(self[inner].parent?)),
                 (_, Some(inner)) => self.member(inner, name, namespace_at(taken)).or_else(|| {
                     self.external_crates.get(name).filter(|_| self.is_2015 && target == Target::Root).cloned()
                 })?,
@@ -133,6 +133,7 @@ impl Crate {
     }
 
     pub(super) fn visibility(&self, module: ModuleId, visibility: &syn::Visibility) -> Visibility {
+        let module = self.outside_blocks(module);
         let syn::Visibility::Restricted(restricted) = visibility else {
             let is_public = matches!(visibility, syn::Visibility::Public(_));
             return if is_public { Visibility::Public } else { Visibility::Within(module) };
@@ -191,6 +192,7 @@ impl Crate {
                 Some(Target::Primitive(primitive))
             }
             (Some(target), _) => Some(target),
+            (None, _) if self[module].is_block => self.lexical(self[module].parent?, name, namespace, is_whole_path),
             (None, _) if namespace == Namespace::Values => None,
             (None, Some(primitive)) => Some(Target::Primitive(primitive)),
             (None, None) => {

@@ -161,6 +161,11 @@ impl Ty {
         })
     }
 
+    /// The traits of each `dyn Trait` within this type.
+    pub(crate) fn dynamic_bounds(&self) -> impl Iterator<Item = &Bound> {
+        self.walk().flat_map(|ty| if let Ty::Dynamic(bounds) = ty { &bounds[..] } else { &[] })
+    }
+
     /// The same type with `change` applied to each of its children.
     pub(crate) fn map(&self, change: &dyn Fn(&Ty) -> Ty) -> Ty {
         let all = |types: &[Ty]| types.iter().map(change).collect();

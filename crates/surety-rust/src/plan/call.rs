@@ -1,7 +1,7 @@
 //! Writes a call of one of the crate's functions as a form.
 
 use super::inputs::{Planner, Setting};
-use super::recipe::{Form, Part, Position, Way};
+use super::recipe::{Form, Part, Position, RecipeId, Way};
 use crate::model::{Callable, ModuleId, Name, Owner, Parameter, Role, Substitution, Ty, identifier};
 
 /// A method of the prelude's traits that takes `self` by value is picked before an inherent one that borrows it.
@@ -80,12 +80,8 @@ impl Planner<'_> {
                 () => Position::Coerced,
             };
             let part = if matches!(argument, Argument::Auxiliary(_)) && callable.allocates && is_size(parameter) {
-                let note = "sizes given to constructors and earlier calls are within the bound on elements".to_owned();
-                Part {
-                    recipe: self.variant(&parameter.ty, "size", Setting::default(), |_| Ok((Way::Size, Some(note))))?,
-                    position,
-                    is_static: false,
-                }
+                let note = "sizes given to constructors and earlier calls are within the bound on elements";
+                Part { recipe: self.size(&parameter.ty, Some(note))?, position, is_static: false }
             } else {
                 self.part(&parameter.ty.substitute(substitution), setting, position)?
             };
@@ -104,6 +100,12 @@ impl Planner<'_> {
             (form.code, form.text) = (format!("unsafe {{ {} }}", form.code), format!("unsafe {{ {} }}", form.text));
         }
         Ok(form)
+    }
+
+    /// An integer that is bounded as the length of a collection is.
+    pub(super) fn size(&mut self, ty: &Ty, note: Option<&str>) -> Result<RecipeId, String> {
+        let purpose = format!("size {}", note.is_some());
+        self.variant(ty, &purpose, Setting::default(), |_| Ok((Way::Size, note.map(str::to_owned))))
     }
 
     /// Whether code at `site` can write a call.

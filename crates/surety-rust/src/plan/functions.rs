@@ -7,7 +7,7 @@ use super::inputs::{Planner, Setting, Viewer};
 use super::recipe::{Form, Part, Position, Recipe, Recipes, Way};
 use super::{Refusals, Scope, short_hash};
 use crate::generics::{Search, matches};
-use crate::model::{Callable, Crate, Kind, ModuleId, Name, Owner, Role, Style, Substitution, Ty};
+use crate::model::{Bound, Callable, Crate, Kind, ModuleId, Name, Owner, Style, Substitution, Ty};
 use crate::{Function, Harness, Plan};
 use std::collections::HashMap;
 
@@ -26,7 +26,7 @@ const FORMAT_TRAITS: [(&str, &str); 8] = [
 ];
 
 /// The styles of the runtime's `format`, in its order.
-const FORMAT_STYLES: [&str; 4] = ["", "#", "1.0", "^12.3"];
+const FORMAT_STYLES: [&str; 5] = ["", "#", "1.0", "*^12.3", "+08"];
 
 pub(crate) struct Planned {
     pub(crate) functions: Vec<Function>,
@@ -78,30 +78,20 @@ impl Planned {
             seen: HashMap::new(),
         };
         let mut functions = Vec::new();
-        for callable in krate.callables.iter().filter(|callable| callable.role == Role::Function) {
+        for callable in &krate.callables {
+            let Some(callable) = &lister.planner.listed(callable) else { continue };
             let is_public = scope != Scope::Loose && krate.is_public(callable);
-            if krate.implementation(callable).is_some_and(|it| it.is_derived) || scope == Scope::Public && !is_public {
-                continue;
-            }
             let names = Names::of(krate, callable, is_public);
-            let function = |name, line, plan| {
-                let file = file_names[callable.file].clone();
-                (callable.file, Function { name, file, line, parameters: Vec::new(), documentation: Vec::new(), plan })
-            };
-            let is_wanted = |names: &Names| {
-                wishes.request.functions.is_empty() || wishes.request.functions.iter().any(|it| names.end_with(it))
-            };
-            if is_wanted(&names) {
-                let (file, mut function) =
-                    function(names.shown.clone(), callable.line, lister.plan(callable, &names, is_public));
-                function.parameters = callable.parameters.iter().map(|parameter| parameter.name.clone()).collect();
-                function.documentation = krate.documentation(callable);
-                functions.push((file, function));
-            }
-            for (name, line) in callable.nested.iter().filter(|_| scope != Scope::Public) {
-                let names = Names { shown: format!("{}::{name}", names.shown), others: Vec::new() };
-                let reason = format!("it is defined inside `{}`, and is checked only as that calls it", callable.name);
-                functions.extend(is_wanted(&names).then(|| function(names.shown, *line, Plan::Unsupported(reason))));
+            if wishes.request.functions.is_empty() || wishes.request.functions.iter().any(|it| names.end_with(it)) {
+                let function = Function {
+                    plan: lister.plan(callable, &names, is_public),
+                    name: names.shown,
+                    file: file_names[callable.file].clone(),
+                    line: callable.line,
+                    parameters: callable.parameters.iter().map(|parameter| parameter.name.clone()).collect(),
+                    documentation: krate.documentation(callable),
+                };
+                functions.push((callable.file, function));
             }
         }
         functions.sort_by_key(|(file, function)| (*file, function.line));
@@ -160,14 +150,8 @@ impl Lister<'_> {
         let own =
             request.preconditions.iter().zip(&self.wishes.preconditions).filter(|(it, _)| names.end_with(&it.function));
         let own: Vec<&Condition> = own.map(|(_, condition)| condition).collect();
-        if callable.is_async {
-            return Plan::Unsupported("it is an `async fn`".into());
-        } else if callable.is_unsafe && own.is_empty() {
-            return Plan::Unsupported("it is an `unsafe fn` with no stated precondition".into());
-        } else if self.planner.scope == Scope::Public && self.planner.krate.is_hook(callable) && own.is_empty() {
-            return Plan::Unsupported(
-                "its trait hides it, so it is checked only as other methods call it; try --private".into(),
-            );
+        if let Some(reason) = self.planner.obstacle(callable, !own.is_empty()) {
+            return Plan::Unsupported(reason);
         }
         let twins = self.seen.entry(names.shown.clone()).or_default();
         *twins += 1;
@@ -220,7 +204,8 @@ impl Lister<'_> {
                 is_public,
             };
             let harness = |entry: &Entry| {
-                let assumes = assumes.iter().cloned().chain(self.planner.recipes.notes(&entry.call)).collect();
+                let notes = self.planner.recipes.notes(&entry.call).into_iter().chain(self.note_on_result(callable));
+                let assumes = assumes.iter().cloned().chain(notes).collect();
                 Harness { symbol: entry.symbol.clone(), label: label.clone(), assumes, unapplied: unapplied.clone() }
             };
             harnesses.push(harness(&entry));
@@ -258,6 +243,9 @@ impl Lister<'_> {
                 }
                 match self.call(callable, substitution, identity) {
                     Ok(call) => match self.planner.refusals.get(&call.symbol) {
+                        Some(why) if why.starts_with("the trait bound") && callable.generics.parameters.is_empty() => {
+                            problem = Some(format!("it cannot be called, since {why}"));
+                        }
                         Some(why) => problem = Some(format!("its harness does not compile: {why}")),
                         None => calls.push(call),
                     },
@@ -389,7 +377,7 @@ impl Lister<'_> {
             let reached = planner.recipes.reachable(form.parts.iter().map(|part| part.recipe));
             reached.into_iter().any(|id| test(&planner.recipes[id]))
         };
-        if !within(&self.planner, built, |recipe| matches!(recipe.way, Way::Built { .. })) {
+        if !within(&self.planner, built, Recipe::is_built) {
             return None;
         }
         let (form, _) = self.call_as(Viewer::AllSeeing, callable, substitution).ok()?;
@@ -436,8 +424,33 @@ impl Lister<'_> {
         if has_formatter {
             form = self.formatting(callable, form)?;
             names.push("format".into());
+        } else if self.runs_result(callable) {
+            let taking = format!(".into_iter().take(${}).for_each(std::mem::forget)", form.parts.len());
+            let recipe = self.planner.size(&Ty::Primitive("usize"), None)?;
+            self.planner.recipes.settle();
+            form.parts.push(Part { recipe, position: Position::Coerced, is_static: false });
+            form.code += &taking;
+            form.text += &taking;
+            names.push("items taken".into());
         }
         Ok((form, names))
+    }
+
+    /// Whether items are taken from the result. An iterator of a hidden type has no `next` to check by itself.
+    fn runs_result(&self, callable: &Callable) -> bool {
+        let result = match callable.output.as_std() {
+            Some(("boxed::Box", [inner])) => inner,
+            _ => &callable.output,
+        };
+        let is_iterator = |bound: &Bound| bound.name.in_std().is_some_and(|path| path.ends_with("Iterator"));
+        self.wishes.prove.is_none()
+            && !callable.is_unsafe
+            && matches!(result, Ty::Dynamic(bounds) if bounds.iter().any(is_iterator))
+    }
+
+    fn note_on_result(&self, callable: &Callable) -> Option<String> {
+        let is_idle = callable.output.dynamic_bounds().next().is_some() && !self.runs_result(callable);
+        is_idle.then(|| "the `impl Trait` or `dyn Trait` that it returns is not used".to_owned())
     }
 
     /// Wraps a call that needs a `Formatter`, which only formatting something can give.
@@ -445,14 +458,16 @@ impl Lister<'_> {
         let krate = self.planner.krate;
         let letter =
             FORMAT_TRAITS.iter().find(|(path, _)| Some(*path) == krate.std_trait(callable)).map(|(_, letter)| *letter);
-        let is_telling = [true, krate.reads_alternate, krate.reads_width, krate.reads_width];
+        let is_telling = [true, krate.reads_alternate, krate.reads_width, krate.reads_width, krate.reads_sign];
         let styles = FORMAT_STYLES.iter().enumerate().filter(|(index, _)| is_telling[*index]).map(|(index, style)| {
             let style = format!("{style}{}", letter.unwrap_or_default());
             let text = if style.is_empty() { "\"{}\"".to_owned() } else { format!("\"{{:{style}}}\"") };
             Form::new(text, []).with_code(index.to_string())
         });
         let styles: Vec<Form> = styles.collect();
-        let note = (styles.len() > 1).then(|| "formatting options are a few samples".to_owned());
+        let note =
+            if styles.len() > 1 { "formatting options are a few samples" } else { "no formatting option is set" };
+        let note = Some(format!("{note}, and writing never fails"));
         let purpose = format!("format {}", letter.unwrap_or_default());
         let recipe = self
             .planner

@@ -2,6 +2,7 @@
 
 use super::Scope;
 use super::inputs::{Planner, Viewer};
+use super::steps::subject;
 use crate::generics::normalise;
 use crate::model::{Callable, Crate, DefinitionId, Role, Ty, Visibility};
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -30,7 +31,7 @@ impl Index {
             if callable.is_unsafe || callable.is_async || krate.std_trait(callable) == Some("ops::Drop") {
                 continue;
             }
-            let inputs = callable.parameters.iter().filter_map(|parameter| parameter.ty.referent().as_local());
+            let inputs = callable.parameters.iter().filter_map(|parameter| subject(&parameter.ty).as_local());
             for (map, definitions) in [
                 (&mut returning, output.definitions().collect::<Vec<_>>()),
                 (&mut taking, inputs.map(|it| it.0).collect()),

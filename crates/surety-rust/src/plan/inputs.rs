@@ -217,6 +217,10 @@ impl<'a> Planner<'a> {
         let way = match ty {
             Ty::Primitive("!") => Way::one_of([]),
             Ty::Primitive(_) if *ty != Ty::STR => Way::Scalar,
+            // It has a value even if its elements have none.
+            Ty::Array(_, length) if **length == Ty::Constant("0".into(), Vec::new()) => {
+                Way::one_of([Form::new("([] as #0)", []).with_types([ty.clone()])])
+            }
             Ty::Array(element, _) => Way::Array(self.recipe(element, setting.at_least(2))?),
             Ty::Tuple(types) => {
                 let parts = types.iter().map(|ty| self.part(ty, setting, Position::Inherited));
@@ -236,14 +240,15 @@ impl<'a> Planner<'a> {
             },
             Ty::Named(name, _) => match name.as_local() {
                 Some(definition) if self.is_built(definition, setting.viewer) => return self.built(ty, setting),
-                Some(definition) => self.filled(ty, definition, setting)?,
+                Some(definition) => return self.filled(ty, definition, setting),
                 None if name.in_std().is_some() => return self.std_way(ty, setting),
                 None => return self.foreign(ty),
             },
             Ty::Projection { through: Some(_), .. } => Way::Opaque,
             _ => return Err(self.no_generator(ty)),
         };
-        Ok((way, None))
+        let may_overlap = self.krate.reads_addresses && matches!(ty, Ty::Reference { is_mutable: false, .. });
+        Ok((way, may_overlap.then(|| "no two references overlap".to_owned())))
     }
 
     /// A type of another crate. Its functions are not known, so the usual traits are tried on the compiler.
@@ -285,11 +290,11 @@ impl<'a> Planner<'a> {
             ));
         }
         let note = format!("`{name}` comes only from its {}", traits.join(" and "));
-        Ok((Way::Built { origins, steps: Vec::new(), first_depth: 0, is_partial: true }, Some(note)))
+        Ok((Way::Built { origins, steps: Vec::new(), first_depth: 0 }, Some(note)))
     }
 
     /// A struct or enum with any values in its fields.
-    fn filled(&mut self, ty: &Ty, definition: DefinitionId, setting: Setting) -> Result<Way, String> {
+    fn filled(&mut self, ty: &Ty, definition: DefinitionId, setting: Setting) -> Result<(Way, Option<String>), String> {
         let own = &self.krate[definition];
         if !matches!(own.kind, Kind::Struct(_) | Kind::Enum(_)) {
             return Err(self.no_generator(ty));
@@ -322,7 +327,9 @@ impl<'a> Planner<'a> {
             };
             forms.push(Form::new(text, parts).with_types([Ty::path_of(definition)]));
         }
-        Ok(Way::one_of(forms))
+        let note =
+            (forms.len() < own.variants().len()).then(|| format!("`{}` is none of its hidden variants", own.name));
+        Ok((Way::one_of(forms), note))
     }
 
     fn supplied_way(&mut self, supplied: &Supplied, setting: Setting) -> Result<(Way, Option<String>), String> {

@@ -9,9 +9,11 @@ mod conditions;
 mod functions;
 mod index;
 mod inputs;
+mod listing;
 mod origins;
 mod recipe;
 mod std_types;
+mod steps;
 #[cfg(test)]
 mod tests;
 mod unwrap;

@@ -3,7 +3,7 @@
 use super::Scope;
 use super::call::Argument;
 use super::inputs::{Planner, Setting};
-use super::recipe::Form;
+use super::recipe::{Form, Position, Way};
 use super::unwrap::Unwrap;
 use crate::generics::{Search, matches, normalise};
 use crate::model::{Callable, DefinitionId, Substitution, Ty};
@@ -23,8 +23,8 @@ pub(super) enum Class {
     Failure,
     /// The value may be in a field of what it returns.
     Contained,
-    /// It takes a long array.
-    Table,
+    /// It takes a long array, or trusts its caller to have checked its arguments.
+    Doubtful,
 }
 
 pub(super) struct Origin<'a> {
@@ -58,17 +58,6 @@ impl<'a> Planner<'a> {
         contained
     }
 
-    /// Whether a caller could come by a value in some way that is not among its origins.
-    pub(super) fn has_unused_sources(&self, ty: &Ty) -> bool {
-        let Some((definition, _)) = ty.referent().as_local() else { return false };
-        let is_callable = |callable: &&Callable| self.scope != Scope::Public || self.krate.is_public(callable);
-        self.index.containing.contains_key(&definition)
-            || self.mentioning(&self.index.returning, definition).filter(is_callable).any(|callable| {
-                let output = normalise(self.krate, &callable.output);
-                !self.is_offered(callable, definition) || self.find_within(&output, ty, None).is_none()
-            })
-    }
-
     /// The origins among the functions that return `definition`, which is the value's type or has it in a field.
     fn origins_within(&mut self, definition: DefinitionId, ty: &Ty, setting: Setting) -> Vec<Origin<'a>> {
         let is_direct = ty.referent().as_local().is_some_and(|(own, _)| own == definition);
@@ -84,25 +73,25 @@ impl<'a> Planner<'a> {
         }
         let mut origins = Vec::new();
         for callable in callables {
-            let Some((output, unwraps)) =
-                self.find_within(&normalise(self.krate, &callable.output), ty, Some(definition).filter(|_| !is_direct))
-            else {
-                continue;
-            };
-            if !Search::new(self.krate, &callable.generics).unify(&output, ty) {
-                continue;
-            }
-            let mut inputs = callable.parameters.iter().map(|parameter| &parameter.ty);
-            let class = match () {
-                () if inputs.clone().flat_map(Ty::walk).any(is_table) => Class::Table,
-                () if unwraps.contains(&Unwrap::Err) => Class::Failure,
-                () if callable.parameters.is_empty() => Class::Fixed,
-                () if inputs.any(|input| self.holds_built(input, setting.viewer)) && callable.has_receiver() => {
-                    Class::Indirect
+            let container = Some(definition).filter(|_| !is_direct);
+            for (output, unwraps) in self.find_within(&normalise(self.krate, &callable.output), ty, container) {
+                if !Search::new(self.krate, &callable.generics).unify(&output, ty) {
+                    continue;
                 }
-                () => Class::Constructor,
-            };
-            origins.push(Origin { class, callable, output, unwraps });
+                let mut inputs = callable.parameters.iter().map(|parameter| &parameter.ty);
+                let class = match () {
+                    () if callable.trusts_caller() || inputs.clone().flat_map(Ty::walk).any(is_table) => {
+                        Class::Doubtful
+                    }
+                    () if unwraps.contains(&Unwrap::Err) => Class::Failure,
+                    () if callable.parameters.is_empty() => Class::Fixed,
+                    () if inputs.any(|input| self.holds_built(input, setting.viewer)) && callable.has_receiver() => {
+                        Class::Indirect
+                    }
+                    () => Class::Constructor,
+                };
+                origins.push(Origin { class, callable, output, unwraps });
+            }
         }
         let all: Vec<&Callable> = origins.iter().map(|origin| origin.callable).collect();
         origins.retain(|origin| !all.iter().any(|other| only_calls(origin.callable, other)));
@@ -117,8 +106,29 @@ impl<'a> Planner<'a> {
             Argument::Auxiliary(Setting { level: setting.level + 1, ..setting });
             origin.callable.parameters.len()
         ];
-        let call = self.instantiated_call(origin.callable, &search, &arguments, ty)?;
-        Ok(self.unwrapped(call, origin.callable, &origin.unwraps))
+        self.instantiated_call(origin.callable, &search, &arguments, ty, &|planner, call, _| {
+            let call = if origin.unwraps.is_empty() { planner.keep_range_inside(call)? } else { call };
+            planner.unwrapped(call, origin.callable, &origin.unwraps)
+        })
+    }
+
+    /// A constructor that takes a text or slice and a range, and cannot refuse them, means a part of that text. With
+    /// any other range each method of the value would fail, and all for the one mistake of its caller's.
+    fn keep_range_inside(&mut self, mut call: Form) -> Result<Form, String> {
+        let range = Ty::std("ops::Range", [Ty::Primitive("usize")]);
+        let only = |test: &dyn Fn(&Ty) -> bool| {
+            let mut found = (0..call.parts.len()).filter(|&index| test(&self.recipes[call.parts[index].recipe].ty));
+            found.next().filter(|_| found.next().is_none())
+        };
+        let is_whole = |ty: &Ty| matches!(ty.referent(), Ty::Primitive("str") | Ty::Slice(_));
+        let (Some(whole), Some(part)) = (only(&is_whole), only(&|ty| *ty == range)) else { return Ok(call) };
+        let note = "a range given to a constructor lies within the text or slice given with it".to_owned();
+        call.parts[part].recipe = self.variant(&range, "inside", Setting::default(), |planner| {
+            let any = planner.part(&range, Setting::default(), Position::Inherited)?;
+            Ok((Way::one_of([Form::new("$0", [any])]), Some(note)))
+        })?;
+        call.code = format!("{{ rt::assume(${whole}.get(${part}.start..${part}.end).is_some()); {} }}", call.code);
+        Ok(call)
     }
 }
 

@@ -50,11 +50,12 @@ pub(crate) enum Way {
         is_apart: bool,
     },
     /// One of the origins, and then a few of the steps. The first step counts as nesting at `first_depth`.
+    ///
+    /// It always bounds a result, since signatures cannot show that a caller has no other way to a value.
     Built {
         origins: Vec<Form>,
         steps: Vec<Form>,
         first_depth: u32,
-        is_partial: bool,
     },
     /// A call of the user's closure. The run notes whether its result had to be unwrapped.
     Supplied(Form),
@@ -111,6 +112,12 @@ impl std::ops::Index<RecipeId> for Recipes {
     }
 }
 
+impl Recipe {
+    pub(super) fn is_built(&self) -> bool {
+        matches!(self.way, Way::Built { .. })
+    }
+}
+
 impl Recipes {
     /// The recipes that some lead to, themselves included, in order.
     pub(crate) fn reachable(&self, roots: impl IntoIterator<Item = RecipeId>) -> std::collections::BTreeSet<RecipeId> {
@@ -129,11 +136,16 @@ impl Recipes {
         let mut notes: Vec<&Recipe> = Vec::new();
         for recipe in reached.into_iter().map(|id| &self[id]).filter(|recipe| recipe.note.is_some()) {
             // A type may be made in more than one way, and the fullest comes first.
-            if !notes.iter().any(|said| said.ty == recipe.ty || said.note == recipe.note) {
+            if !notes.iter().any(|said| said.note == recipe.note || said.ty == recipe.ty && said.is_built()) {
                 notes.push(recipe);
             }
         }
         notes.into_iter().filter_map(|recipe| recipe.note.clone()).collect()
+    }
+
+    /// Whether making a value runs the user's code, which may give none.
+    pub(crate) fn may_refuse(&self, id: RecipeId) -> bool {
+        self.reachable([id]).into_iter().any(|id| matches!(self[id].way, Way::Built { .. } | Way::Supplied(_)))
     }
 
     /// Whether `part` leads back to `whole`.

@@ -49,22 +49,13 @@ impl Planner<'_> {
     /// A type of std, or a reference to one that is unsized.
     pub(super) fn std_way(&mut self, ty: &Ty, setting: Setting) -> Result<(Way, Option<String>), String> {
         let (path, arguments) = ty.referent().as_std().ok_or_else(|| self.no_generator(ty))?;
-        let note = |text: &str| Some(text.to_owned());
         if let ("boxed::Box" | "rc::Rc" | "sync::Arc", [Ty::Dynamic(bounds)]) = (path, arguments) {
             return match bounds.iter().find(|bound| bound.as_function().is_some()) {
                 Some(bound) => self.closure(path, bound, setting),
                 None => self.dynamic(bounds, setting, &|ty| Ty::std(path, [ty])),
             };
         }
-        let note = match path {
-            "path::Path" | "path::PathBuf" | "ffi::OsStr" | "ffi::OsString" => note("paths and OS strings are UTF-8"),
-            "io::Error" | "io::ErrorKind" => note("I/O errors are of a few common kinds"),
-            "io::Cursor" => note("cursors start at the beginning"),
-            "str::Utf8Error" | "num::ParseIntError" | "num::ParseFloatError" => {
-                note("errors of std come from a few sample inputs")
-            }
-            _ => None,
-        };
+        let note = shortfall(path).map(str::to_owned);
         Ok((self.std_forms(ty, path, arguments, setting)?, note))
     }
 
@@ -97,13 +88,12 @@ impl Planner<'_> {
                 let owned =
                     if let Ty::Slice(element) = inner { (**element).clone().vec() } else { inner.clone().shared() };
                 let part = self.part(&owned, setting, Position::Exact)?;
-                vec![Form::new("@0::from($0)", [part]).with_types([ty.clone()])]
+                let unique = Form::new("@0::from($0)", [part]).with_types([ty.clone()]);
+                if path == "boxed::Box" { vec![unique] } else { with_sharing(path, unique) }
             }
-            // Whether a value is shared decides what `get_mut` and `try_unwrap` do.
-            ("rc::Rc" | "sync::Arc", [inner]) => vec![
-                form(&format!("std::{path}::new($0)"), one(inner))?,
-                form(&format!("std::{path}::clone(&*std::mem::ManuallyDrop::new(std::{path}::new($0)))"), one(inner))?,
-            ],
+            ("rc::Rc" | "sync::Arc", [inner]) => {
+                with_sharing(path, form(&format!("std::{path}::new($0)"), one(inner))?)
+            }
             ("cell::OnceCell" | "sync::OnceLock", [inner]) => {
                 vec![form(&format!("std::{path}~::new()"), &[])?, form(&format!("std::{path}~::from($0)"), one(inner))?]
             }
@@ -116,7 +106,14 @@ impl Planner<'_> {
                 ]
             }
             ("ops::Range", [end]) => vec![form("($0..$1)", &[end.clone(), end.clone()])?],
-            ("ops::RangeInclusive", [end]) => vec![form("($0..=$1)", &[end.clone(), end.clone()])?],
+            ("ops::RangeInclusive", [end]) => {
+                let mut forms = vec![form("($0..=$1)", &[end.clone(), end.clone()])?];
+                if end.is_integer() || *end == primitive("char") {
+                    let exhausted = form("{ let mut range = $0..=$0; range.next(); range }", one(end))?;
+                    forms.push(placed(exhausted, Position::Exact));
+                }
+                forms
+            }
             ("ops::Bound", [end]) => vec![
                 form("std::ops::Bound~::Unbounded", &[])?,
                 form("std::ops::Bound::Included($0)", one(end))?,
@@ -238,9 +235,9 @@ impl Planner<'_> {
     fn deque(&mut self, element: &Ty, setting: Setting) -> Result<Way, String> {
         let elements = self.part(&element.clone().vec(), setting, Position::Inferred)?;
         let whole = "std::collections::VecDeque~::from($0)";
-        let turned = ["left(1)", "right(1)", "left(2)"]
-            .map(|turn| format!("{{ let mut deque = {whole}; deque.rotate_{turn}; deque }}"));
-        Ok(Way::each_of([whole.to_owned()].into_iter().chain(turned).map(|text| Form::new(text, [elements]))))
+        let turn = Part { recipe: self.size(&Ty::Primitive("usize"), None)?, ..elements };
+        let turned = format!("{{ let mut deque = {whole}; deque.rotate_left($1); deque }}");
+        Ok(Way::each_of([Form::new(whole, [elements]), Form::new(turned, [elements, turn])]))
     }
 
     /// A closure behind a pointer. It returns one value, since one that changed its mind could break its caller's
@@ -258,8 +255,45 @@ impl Planner<'_> {
             .with_code(format!("std::{pointer}::new(move |{parameters}| {body})"))
             .with_types(inputs.to_vec());
         let note = (*output != Ty::UNIT).then(|| "a closure returns the same value on every call".to_owned());
-        Ok((Way::one_of([Form { is_coerced: true, ..form }]), note))
+        let forms = if pointer == "boxed::Box" { vec![form] } else { with_sharing(pointer, form) };
+        Ok((Way::one_of(forms.into_iter().map(|form| Form { is_coerced: true, ..form })), note))
     }
+}
+
+/// How the values that are made of a type fall short of all that there are.
+fn shortfall(path: &str) -> Option<&'static str> {
+    Some(match path {
+        "vec::Vec" | "string::String" => "collections and strings have no spare capacity",
+        "path::Path" | "path::PathBuf" | "ffi::OsStr" | "ffi::OsString" => "paths and OS strings are UTF-8",
+        "io::Error" | "io::ErrorKind" => "I/O errors are of a few common kinds",
+        "io::Cursor" => "cursors start at the beginning",
+        "str::CharIndices" | "iter::Peekable" | "io::BufReader" | "io::BufWriter" | "hash::DefaultHasher" => {
+            "iterators, buffers and hashers of std are not yet used"
+        }
+        "str::Utf8Error" | "num::ParseIntError" | "num::ParseFloatError" => {
+            "errors of std come from a few sample inputs"
+        }
+        "rc::Rc" | "sync::Arc" => {
+            "an `Rc` or `Arc` has at most one other owner and one `Weak`, and neither is an input"
+        }
+        "cell::RefCell" | "sync::Mutex" | "sync::RwLock" => {
+            "no cell or lock is borrowed, held or poisoned on entry, or shared by two inputs"
+        }
+        _ if path.starts_with("cell::") || path.starts_with("sync::") => "no cell is shared by two inputs",
+        _ => return None,
+    })
+}
+
+/// An `Rc` or `Arc` alone, with another owner, with a `Weak`, and with both. They decide what `get_mut` and
+/// `try_unwrap` do.
+fn with_sharing(path: &str, unique: Form) -> Vec<Form> {
+    let shared = [&["clone"][..], &["downgrade"], &["clone", "downgrade"]].map(|calls| {
+        let others: String =
+            calls.iter().map(|call| format!("std::mem::forget(std::{path}::{call}(&shared)); ")).collect();
+        let around = |value: &str| format!("{{ let shared = {value}; {others}shared }}");
+        Form { code: around(&unique.code), text: around(&unique.text), ..unique.clone() }
+    });
+    [unique].into_iter().chain(shared).collect()
 }
 
 /// For a form that is a call of a function with no generics.

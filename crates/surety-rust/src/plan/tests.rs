@@ -63,9 +63,8 @@ fn values_come_only_from_what_callers_are_meant_to_use() {
     let planned = plan(LIBRARY, Scope::Public);
     let entry = planned.entries.iter().find(|entry| entry.title == "Shown::view").unwrap();
     let Way::Reference(shown) = planned.recipes[entry.call.parts[0].recipe].way else { panic!("it is not borrowed") };
-    let Way::Built { origins, is_partial, .. } = &planned.recipes[shown].way else { panic!("it is not built") };
+    let Way::Built { origins, .. } = &planned.recipes[shown].way else { panic!("it is not built") };
     assert_eq!(origins.iter().map(|form| &form.text).collect::<Vec<_>>(), ["@0::new()", "@0::parse($0).unwrap()"]);
-    assert!(is_partial, "`raw` and `load` give other values, so no proof is for all");
 }
 
 fn plan(source: &str, scope: Scope) -> Planned {

@@ -6,8 +6,8 @@ use syn::punctuated::Punctuated;
 use syn::{Meta, Token};
 
 /// The attributes that the compiler itself knows. Any other may be a macro that rewrites its item.
-const BUILT_IN: &str = "allow warn deny forbid expect inline cold must_use deprecated repr non_exhaustive no_mangle \
-    export_name link link_name link_section track_caller target_feature macro_use macro_export used unsafe rustfmt \
+const BUILT_IN: &str = "allow warn deny forbid expect inline cold must_use deprecated repr non_exhaustive \
+    link link_name link_section track_caller target_feature macro_use macro_export used unsafe rustfmt \
     clippy diagnostic global_allocator panic_handler ignore should_panic no_implicit_prelude";
 
 const BUILT_IN_DERIVES: [&str; 9] =
@@ -25,6 +25,8 @@ pub(crate) struct Attributes {
     pub(crate) documentation: String,
     pub(crate) is_hidden: bool,
     pub(crate) is_derived: bool,
+    /// It has a symbol that code in any language can link to.
+    pub(crate) is_linkable: bool,
     /// The traits of std that are derived.
     pub(crate) derives: Vec<&'static str>,
     pub(crate) path: Option<String>,
@@ -60,6 +62,8 @@ impl Configuration {
         let Some(name) = meta.path().segments.first().map(|segment| segment.ident.to_string()) else { return };
         match (name.as_str(), meta) {
             ("test" | "bench", _) => read.is_absent = true,
+            ("no_mangle" | "export_name", _) => read.is_linkable = true,
+            ("unsafe", Meta::List(list)) => list.parse_args().iter().for_each(|meta| self.apply(meta, read)),
             ("automatically_derived", _) => read.is_derived = true,
             ("cfg", Meta::List(list)) => read.is_absent |= !split(list.tokens.clone()).iter().all(|it| self.holds(it)),
             ("cfg_attr", Meta::List(list)) => {

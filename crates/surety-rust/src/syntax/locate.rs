@@ -4,7 +4,7 @@
 //! the one whose words are most like the expanded function's is taken.
 
 use super::SourceFile;
-use super::tokens::{find_body, function_name, is_macro_input, is_punct, lex};
+use super::tokens::{find_body, function_name, has_word, is_macro_input, is_punct, lex};
 use proc_macro2::{TokenStream, TokenTree};
 use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -91,6 +91,9 @@ impl Locator {
                         if let Some(name) = function_name(&tokens[index..]) {
                             let found = sighting(name, pairs(&tokens[index..=end]));
                             self.functions.entry(name.unraw().to_string()).or_default().push(found);
+                            if has_word(body.stream(), &["fn"]) {
+                                self.scan(body.stream(), &Scope { header: Pairs::new(), ..scope.clone() });
+                            }
                         } else if word == "mod" {
                             let mut inner = scope.clone();
                             inner.module.push(tokens[end - 1].to_string());

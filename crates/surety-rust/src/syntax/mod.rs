@@ -7,5 +7,5 @@ mod tree;
 
 pub(crate) use attributes::{Attributes, Configuration, is_built_in_derive};
 pub(crate) use locate::Locator;
-pub(crate) use tokens::{folded_block, folded_expression, literal_names, nested_functions, words};
+pub(crate) use tokens::{folded_block, folded_expression, literal_names, words};
 pub(crate) use tree::{Anchor, SourceFile, Tree, normalise};

@@ -60,19 +60,57 @@ pub(crate) fn folded_expression(expression: &syn::Expr) -> TokenStream {
     if let syn::Expr::Macro(call) = expression { call.mac.tokens.clone() } else { TokenStream::new() }
 }
 
-/// The names of the functions that a body defines, at any depth.
-pub(crate) fn nested_functions(body: TokenStream) -> Vec<Ident> {
-    let tokens: Vec<TokenTree> = body.into_iter().collect();
-    let mut names = Vec::new();
-    for (index, token) in tokens.iter().enumerate() {
-        match token {
-            TokenTree::Group(group) if !is_macro_input(&tokens, index) => {
-                names.extend(nested_functions(group.stream()))
-            }
-            _ => names.extend(function_name(&tokens[index..]).filter(|_| find_body(&tokens, index).is_some()).cloned()),
-        }
+/// The items that a body or an initialiser declares, at any depth, if a function or an `impl` may be among them.
+pub(super) fn block_items(body: TokenStream, is_2015: bool) -> Vec<syn::Item> {
+    let mut items = Vec::new();
+    if has_word(body.clone(), &["fn", "impl"]) {
+        add_items(body, is_2015, &mut items);
     }
-    names
+    items
+}
+
+pub(super) fn has_word(tokens: TokenStream, wanted: &[&str]) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(word) => wanted.iter().any(|wanted| word == wanted),
+        TokenTree::Group(group) => has_word(group.stream(), wanted),
+        _ => false,
+    })
+}
+
+fn add_items(statements: TokenStream, is_2015: bool, items: &mut Vec<syn::Item>) {
+    let tokens: Vec<TokenTree> = statements.into_iter().collect();
+    let mut index = 0;
+    while let Some(token) = tokens.get(index) {
+        let starts_statement = index == 0 || ends_statement(&tokens[index - 1]);
+        if let Some((item, length)) = starts_statement.then(|| leading_item(&tokens[index..], is_2015)).flatten() {
+            items.push(item);
+            index += length;
+            continue;
+        }
+        match token {
+            TokenTree::Group(group) if !is_macro_input(&tokens, index) => add_items(group.stream(), is_2015, items),
+            _ => {}
+        }
+        index += 1;
+    }
+}
+
+/// The item that some statements start with, and how many tokens it has.
+fn leading_item(tokens: &[TokenTree], is_2015: bool) -> Option<(syn::Item, usize)> {
+    const KEYWORDS: &str = "async const enum extern fn impl mod pub static struct trait type union unsafe use";
+    let attributes = tokens.chunks(2).take_while(|pair| is_punct(&pair[0], '#')).count();
+    let TokenTree::Ident(first) = tokens.get(2 * attributes)? else { return None };
+    if !KEYWORDS.split(' ').any(|keyword| first == keyword) {
+        return None;
+    }
+    let last = tokens.iter().position(|token| is_punct(token, ';')).unwrap_or(tokens.len() - 1);
+    (0..=last)
+        .filter(|&end| ends_statement(&tokens[end]))
+        .find_map(|end| Some((syn::parse2(fold(tokens[..=end].iter().cloned().collect(), is_2015)).ok()?, end + 1)))
+}
+
+fn ends_statement(token: &TokenTree) -> bool {
+    is_punct(token, ';') || matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
 }
 
 /// The capitalised names that are followed by braces or parentheses.

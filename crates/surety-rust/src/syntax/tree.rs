@@ -1,7 +1,7 @@
 //! Follows `mod` declarations from a crate's root, and keeps the items that the configuration keeps.
 
 use super::attributes::{Attributes, Configuration};
-use super::tokens::{fold, is_punct, lex};
+use super::tokens::{block_items, fold, folded_block, folded_expression, has_word, is_punct, lex};
 use proc_macro2::{TokenStream, TokenTree};
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
@@ -36,6 +36,8 @@ pub(crate) struct ModuleSyntax {
     pub(crate) parent: Option<usize>,
     pub(crate) visibility: syn::Visibility,
     pub(crate) is_hidden: bool,
+    /// It is no `mod`, but holds the items within a function or constant, and has that one's name.
+    pub(crate) is_block: bool,
     pub(crate) items: Vec<(syn::Item, Attributes)>,
     pub(crate) file: usize,
     pub(crate) line: u32,
@@ -73,7 +75,10 @@ impl Tree {
         reader.file(Path::new("the expanded crate"), text, Path::new(""), Declaration::root())?;
         let mut modules = reader.tree.modules;
         for index in 0..modules.len() {
-            let is_used = |module: &&ModuleSyntax| used.contains(&normalise(&written.files[module.file].path));
+            let is_block = modules[index].is_block;
+            let is_used = |module: &&ModuleSyntax| {
+                module.is_block == is_block && used.contains(&normalise(&written.files[module.file].path))
+            };
             let twin = written.modules.iter().filter(|module| module.path == modules[index].path).find(is_used);
             let place = twin.or(modules[index].parent.map(|parent| &modules[parent]));
             (modules[index].file, modules[index].line) = place.map_or((0, 1), |place| (place.file, place.line));
@@ -108,6 +113,7 @@ struct Declaration {
     parent: Option<usize>,
     visibility: syn::Visibility,
     is_hidden: bool,
+    is_block: bool,
 }
 
 /// Where the files of a module's children are.
@@ -119,7 +125,8 @@ struct Folders<'a> {
 
 impl Declaration {
     fn root() -> Declaration {
-        Declaration { path: Vec::new(), parent: None, visibility: syn::Visibility::Inherited, is_hidden: false }
+        let visibility = syn::Visibility::Inherited;
+        Declaration { path: Vec::new(), parent: None, visibility, is_hidden: false, is_block: false }
     }
 }
 
@@ -147,12 +154,15 @@ impl Reader<'_> {
         line: u32,
         folders: &Folders,
     ) -> Result<(), String> {
-        let Declaration { path, parent, visibility, is_hidden } = declaration;
+        let Declaration { path, parent, visibility, is_hidden, is_block } = declaration;
         if path.len() > MOST_NESTING {
             return Err(format!("the modules nest more than {MOST_NESTING} deep"));
         }
-        let (index, file, anchor) = (self.tree.modules.len(), anchor.file, Some(anchor));
-        let module = ModuleSyntax { path, parent, visibility, is_hidden, items: Vec::new(), file, line, anchor };
+        let (index, file) = (self.tree.modules.len(), anchor.file);
+        let is_outside_blocks = !is_block && parent.is_none_or(|parent| self.tree.modules[parent].anchor.is_some());
+        let anchor = Some(anchor).filter(|_| is_outside_blocks);
+        let module =
+            ModuleSyntax { path, parent, visibility, is_hidden, is_block, items: Vec::new(), file, line, anchor };
         self.tree.modules.push(module);
         for item in items {
             let attributes = self.configuration.read(attributes_of(&item));
@@ -167,6 +177,7 @@ impl Reader<'_> {
                 }
                 item => {
                     self.tree.files[file].clashes.extend(spans_of(attributes_of(&item), "panic_handler"));
+                    self.blocks(index, &item, folders)?;
                     self.tree.modules[index].items.push((item, attributes));
                 }
             }
@@ -177,7 +188,13 @@ impl Reader<'_> {
     fn child(&mut self, parent: usize, item: syn::ItemMod, read: &Attributes, folders: &Folders) -> Result<(), String> {
         let name = item.ident.unraw().to_string();
         let path = [&self.tree.modules[parent].path[..], std::slice::from_ref(&name)].concat();
-        let declaration = Declaration { path, parent: Some(parent), visibility: item.vis, is_hidden: read.is_hidden };
+        let declaration = Declaration {
+            path,
+            parent: Some(parent),
+            visibility: item.vis,
+            is_hidden: read.is_hidden,
+            is_block: false,
+        };
         let named = read.path.as_ref().map(|path| folders.attribute.join(path));
         if let Some((braces, items)) = item.content {
             let folder = named.unwrap_or_else(|| folders.plain.join(&name));
@@ -192,6 +209,48 @@ impl Reader<'_> {
             None => (if beside.exists() { beside } else { folder.join("mod.rs") }, folder.as_path()),
         };
         self.file(&file, read_text(&file)?, children, declaration)
+    }
+
+    /// Reads the items within an item's bodies and initialisers. An `impl` there counts as much as any other.
+    fn blocks(&mut self, parent: usize, item: &syn::Item, folders: &Folders) -> Result<(), String> {
+        for (name, tokens) in self.bodies(item) {
+            // Such a constant is there for the items that it holds, and a macro may write those.
+            self.tree.has_macros |=
+                name == "_" && tokens.to_string().contains('!') && !has_word(tokens.clone(), &["assert"]);
+            let mut items = block_items(tokens, self.is_2015);
+            // std's macros write functions with such names.
+            items.retain(|item| !matches!(item, syn::Item::Fn(it) if it.sig.ident.to_string().starts_with("__")));
+            if !items.is_empty() {
+                let outer = &self.tree.modules[parent];
+                let path = [&outer.path[..], &[name.unraw().to_string()]].concat();
+                let declaration = Declaration { path, parent: Some(parent), is_block: true, ..Declaration::root() };
+                let (anchor, line) = (Anchor { file: outer.file, offset: 0 }, name.span().start().line as u32);
+                self.module(declaration, items, anchor, line, folders)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The name and the code of an item, or of each of its members.
+    fn bodies<'i>(&self, item: &'i syn::Item) -> Vec<(&'i syn::Ident, TokenStream)> {
+        let keeps = |attributes| self.configuration.keeps(attributes);
+        let of_implementation = |member: &'i syn::ImplItem| match member {
+            syn::ImplItem::Fn(it) if keeps(&it.attrs) => Some((&it.sig.ident, folded_block(&it.block))),
+            syn::ImplItem::Const(it) if keeps(&it.attrs) => Some((&it.ident, folded_expression(&it.expr))),
+            _ => None,
+        };
+        let of_trait = |member: &'i syn::TraitItem| match member {
+            syn::TraitItem::Fn(it) if keeps(&it.attrs) => Some((&it.sig.ident, folded_block(it.default.as_ref()?))),
+            _ => None,
+        };
+        match item {
+            syn::Item::Fn(it) => vec![(&it.sig.ident, folded_block(&it.block))],
+            syn::Item::Const(it) => vec![(&it.ident, folded_expression(&it.expr))],
+            syn::Item::Static(it) => vec![(&it.ident, folded_expression(&it.expr))],
+            syn::Item::Impl(it) => it.items.iter().filter_map(of_implementation).collect(),
+            syn::Item::Trait(it) => it.items.iter().filter_map(of_trait).collect(),
+            _ => Vec::new(),
+        }
     }
 
     /// Reads the files that a call such as `cfg_if! { .. mod unix; .. }` may bring in. Expansion says which it does.
