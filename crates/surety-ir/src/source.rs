@@ -122,13 +122,14 @@ impl<'m> Node<'m> {
         fields.eat(b'(').then_some(Node { module, kind, fields })
     }
 
-    /// A file's name as the compiler was given it. The standard library's are relative to a made-up folder, which is
-    /// kept so that they cannot be taken for the user's.
+    /// A file's name as the compiler shows it. rustc splits an absolute one at its working folder, and std's at a
+    /// made-up one, so those are joined again.
     pub fn path(&self) -> Option<String> {
         let name = self.string(b"filename")?;
-        let is_made_up = |folder: &str| folder.starts_with("/rustc/") || folder.starts_with("/rust/deps/");
         Some(match self.string(b"directory") {
-            Some(folder) if is_made_up(&folder) && !name.starts_with('/') => format!("{folder}/{name}"),
+            Some(folder) if folder.starts_with('/') && !name.starts_with('/') => {
+                format!("{}/{name}", folder.trim_end_matches('/'))
+            }
             _ => name,
         })
     }

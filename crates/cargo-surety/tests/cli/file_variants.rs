@@ -87,3 +87,13 @@ fn a_module_is_checked_once_as_part_of_its_root() {
     sandbox.write("inner.rs", "fn scale(x: u8) -> u8 { x / crate::LIMIT }");
     sandbox.check(&[]).exits(0).has_verdicts(&["inner::scale VERIFIED"]);
 }
+
+#[test]
+fn an_absolute_path_keeps_the_line_that_calls_into_std() {
+    let sandbox = Sandbox::new();
+    sandbox.write("sub/a.rs", "fn f(x: i32) -> i32 {\n    let low = 1;\n    x.clamp(low, x).pow(9)\n}\n");
+    let path = sandbox.path("sub/a.rs").to_string_lossy().into_owned();
+    let result = sandbox.check(&[&path]).result("f");
+    let locations: Vec<_> = result["panics"].as_array().unwrap().iter().map(|panic| &panic["location"]).collect();
+    assert_eq!(locations, [format!("{path}:3").as_str(); 2]);
+}

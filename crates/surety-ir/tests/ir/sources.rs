@@ -41,9 +41,9 @@ fn frames(is_wanted: fn(&Instruction) -> bool) -> Vec<String> {
 fn a_chain_passes_through_a_function_without_debug_information() {
     let expected = [
         "add<u8, u8> at /rustc/abc/library/core/src/num.rs:52:7",
-        "demo::inner at src/café, line: 9.rs:2:5",
+        "demo::inner at /home/src/café, line: 9.rs:2:5",
         "bare at :0:0",
-        "f at src/café, line: 9.rs:11:3",
+        "f at /home/src/café, line: 9.rs:11:3",
     ];
     assert_eq!(frames(|instruction| matches!(instruction, Instruction::Call { .. })), expected);
 }
@@ -52,6 +52,6 @@ fn a_chain_passes_through_a_function_without_debug_information() {
 fn an_instruction_without_a_location_borrows_one() {
     assert_eq!(
         frames(|instruction| matches!(instruction, Instruction::Store { .. })),
-        ["f at src/café, line: 9.rs:11:3"]
+        ["f at /home/src/café, line: 9.rs:11:3"]
     );
 }
