@@ -11,7 +11,7 @@ mod library;
 mod literal;
 mod model;
 mod plan;
-mod process;
+pub mod process;
 mod replay;
 mod request;
 mod rustc;

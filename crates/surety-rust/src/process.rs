@@ -17,12 +17,12 @@ pub fn kill_children() {
 }
 
 /// Runs a command to its end, with no input, and collects its output.
-pub(crate) fn run(command: &mut Command) -> Result<Output, Error> {
+pub fn run(command: &mut Command) -> Result<Output, Error> {
     Child::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))?.wait()
 }
 
 /// A process that leads a group of its own, so that its descendants can be ended with it. Dropping it ends them.
-pub(crate) struct Child {
+pub struct Child {
     process: Option<std::process::Child>,
     program: PathBuf,
     group: u32,
@@ -30,7 +30,7 @@ pub(crate) struct Child {
 
 impl Child {
     /// Starts a command with no input. The caller says where its output goes.
-    pub(crate) fn spawn(command: &mut Command) -> Result<Child, Error> {
+    pub fn spawn(command: &mut Command) -> Result<Child, Error> {
         let program = PathBuf::from(command.get_program());
         // The lock is held across the start, so that an interrupt cannot fall between it and the registration.
         let mut live = live();
@@ -48,7 +48,7 @@ impl Child {
     }
 
     /// Waits as [`Child::wait`] does, but ends the process and gives `None` once `limit` has passed.
-    pub(crate) fn wait_within(self, limit: Duration) -> Result<Option<Output>, Error> {
+    pub fn wait_within(self, limit: Duration) -> Result<Option<Output>, Error> {
         let (finished, waiting) = mpsc::channel::<()>();
         let group = self.group;
         let watchdog = std::thread::spawn(move || {
@@ -76,10 +76,10 @@ impl Drop for Child {
 }
 
 /// A temporary folder that is removed when dropped, or on an interrupt.
-pub(crate) struct Scratch(PathBuf);
+pub struct Scratch(PathBuf);
 
 impl Scratch {
-    pub(crate) fn new() -> Result<Scratch, Error> {
+    pub fn new() -> Result<Scratch, Error> {
         Scratch::inside(&std::env::temp_dir())
     }
 
@@ -109,7 +109,7 @@ impl Scratch {
         Ok(Scratch(folder))
     }
 
-    pub(crate) fn path(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         &self.0
     }
 }
