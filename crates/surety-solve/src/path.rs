@@ -65,6 +65,11 @@ impl Path {
         self.steps.len() as usize
     }
 
+    /// Newest first.
+    pub fn conditions(&self) -> impl Iterator<Item = Term> {
+        self.steps.iter().map(|step| step.condition)
+    }
+
     pub(crate) fn subjects(&self) -> Option<&Subjects> {
         self.steps.newest().map(|step| &step.subjects)
     }
