@@ -28,10 +28,10 @@ pub(crate) struct Findings<'p> {
     pub gaps: Vec<Gap>,
     pub returned: bool,
     /// The effort at which the latest failure was found.
-    last_failure_at: Option<u64>,
+    pub last_failure_at: Option<u64>,
     /// Endings whose paths may or may not be possible, each with the budget of its next look.
     pub unsettled: Vec<(State<'p>, Ending, u64)>,
-    failed: FxHashSet<Site>,
+    pub failed: FxHashSet<Site>,
     unconfirmed: FxHashMap<Site, u32>,
 }
 
@@ -57,6 +57,7 @@ impl<'p> Findings<'p> {
             return self.unsettled.push((state, ending, FIRST_CONFLICTS));
         }
         match ending {
+            _ if machine.settings.c.is_some() => self.add_in_c(machine, state, ending),
             Ending::Returned => self.returned = true,
             Ending::Gap(kind) => self.add_gap(machine, &state, kind),
             Ending::Panicked(site) => self.add_panic(machine, state, site),
@@ -109,6 +110,7 @@ impl<'p> Findings<'p> {
             tape: run.script(),
             small_integers: run.has_small_integers(),
             may_vary: run.state.may_vary,
+            violation: site.check.clone().map(|check| machine.violation(&run.state, check)),
         });
         self.failed.insert(site);
         self.last_failure_at = Some(machine.effort());

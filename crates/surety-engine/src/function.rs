@@ -53,7 +53,10 @@ impl<'p> Machine<'p> {
         let unread = || {
             // A program may have a function of its own by the name of one in the C library.
             let is_undefined = || matches!(self.program.definition(symbol), Definition::Missing);
-            let model = Model::named(&self.program.demangled(symbol));
+            let model = match self.settings.c {
+                Some(_) => Model::in_c(self.program.name(symbol)),
+                None => Model::named(&self.program.demangled(symbol)),
+            };
             Target { model: model.filter(|model| !model.is_of_c_library() || is_undefined()), function: None }
         };
         *self.targets.entry(symbol).or_insert_with(unread)

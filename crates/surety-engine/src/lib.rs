@@ -4,6 +4,7 @@
 //! symbol of a harness, and gives failures, each with an input, and gaps, each with its reason.
 
 mod arithmetic;
+pub mod c;
 mod call;
 mod concrete;
 mod control;

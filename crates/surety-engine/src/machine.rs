@@ -36,6 +36,7 @@ pub(crate) struct Machine<'p> {
     pub targets: FxHashMap<Symbol, Target<'p>>,
     pub globals: Globals,
     pub arrays: Arrays,
+    pub c: crate::c::Context,
     pub origins: FxHashMap<Location, Origin>,
     /// The result of each call of a function that is not modelled exactly, by its name and arguments.
     pub opaque_results: FxHashMap<(Symbol, [Value; 2]), Term>,
@@ -114,6 +115,7 @@ impl<'p> Machine<'p> {
             targets: FxHashMap::default(),
             globals: Globals::default(),
             arrays: Arrays::default(),
+            c: Default::default(),
             origins: FxHashMap::default(),
             opaque_results: FxHashMap::default(),
             havocs: 0,

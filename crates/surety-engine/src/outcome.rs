@@ -39,6 +39,8 @@ pub struct Failure {
     pub small_integers: bool,
     /// Whether the path rests on a value that a native run picks for itself, such as a hash order.
     pub may_vary: bool,
+    /// In a C program, the check that fails and how to get there, in place of the tape.
+    pub violation: Option<crate::c::Violation>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -62,7 +62,7 @@ impl Shrinker<'_, '_> {
                 });
                 self.try_each(index, padded.collect::<Vec<_>>());
             }
-            InputKind::TextByte | InputKind::Room | InputKind::Descend => {}
+            InputKind::TextByte | InputKind::Room | InputKind::Descend | InputKind::Note(_) => {}
         }
     }
 

@@ -23,9 +23,11 @@ pub(crate) struct Origin {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Site {
     pub place: Option<Place>,
-    callee: Symbol,
+    pub callee: Symbol,
     /// The constants passed, since optimised code shares one call among several messages.
-    constants: SmallVec<[u64; 3]>,
+    pub constants: SmallVec<[u64; 3]>,
+    /// What fails, in a C program.
+    pub check: Option<crate::c::Check>,
 }
 
 impl<'p> Machine<'p> {
@@ -41,7 +43,7 @@ impl<'p> Machine<'p> {
             },
             _ => None,
         });
-        Site { constants: constants.collect(), callee, place: self.place(state) }
+        Site { constants: constants.collect(), callee, place: self.place(state), check: None }
     }
 
     /// The function outside the user's code that the innermost user frame is calling, if the state is inside it.

@@ -33,6 +33,8 @@ pub(crate) struct State<'p> {
     pub splits: u32,
     /// Whether the path rests on a value that a native run picks for itself.
     pub may_vary: bool,
+    /// The C contracts that are in force, outermost first.
+    pub regions: Vec<Rc<crate::c::Region>>,
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +87,7 @@ impl<'p> State<'p> {
             fork: 0,
             splits: 0,
             may_vary: false,
+            regions: Vec::new(),
         };
         state.make_room_for(entry);
         state

@@ -30,14 +30,25 @@ pub(crate) struct Input {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum InputKind {
-    Integer { bits: u8, signed: bool },
-    Float { bits: u8 },
+    Integer {
+        bits: u8,
+        signed: bool,
+    },
+    Float {
+        bits: u8,
+    },
     Char,
-    Choice { count: u32 },
-    Length { of_text: bool },
+    Choice {
+        count: u32,
+    },
+    Length {
+        of_text: bool,
+    },
     Room,
     TextByte,
     Descend,
+    /// No input, but a line of a C program's trace.
+    Note(crate::c::Note),
 }
 
 impl Tape {

@@ -26,7 +26,8 @@ pub(super) struct Mutator<'a> {
 
 impl Mutator<'_> {
     pub fn mutate(&mut self, inputs: &mut Inputs) {
-        let is_free = |kind| !matches!(kind, InputKind::Room | InputKind::Descend | InputKind::TextByte);
+        let is_free =
+            |kind| !matches!(kind, InputKind::Room | InputKind::Descend | InputKind::TextByte | InputKind::Note(_));
         let free: Vec<usize> = (0..inputs.len()).filter(|&index| is_free(inputs[index].0)).collect();
         let lengths: Vec<usize> = free.iter().copied().filter(|&index| is_length(inputs[index].0)).collect();
         let among = if !lengths.is_empty() && self.rng.bool() { lengths } else { free };
@@ -141,7 +142,11 @@ impl Mutator<'_> {
             }
             InputKind::Char => self.character().into(),
             InputKind::Choice { count } => self.rng.u32(..count).into(),
-            InputKind::Length { .. } | InputKind::Room | InputKind::TextByte | InputKind::Descend => 0,
+            InputKind::Length { .. }
+            | InputKind::Room
+            | InputKind::TextByte
+            | InputKind::Descend
+            | InputKind::Note(_) => 0,
         }
     }
 }

@@ -18,7 +18,7 @@ const MOST_STORE_CANDIDATES: usize = 64;
 
 /// A place within a live object, checked against its bounds.
 #[derive(Clone, Copy)]
-pub(super) struct Access {
+pub(crate) struct Access {
     pub object: ObjectId,
     pub offset: Value,
 }
@@ -53,6 +53,9 @@ impl<'p> Machine<'p> {
     /// Finds the object that `length` bytes at `address` lie in. If it could be one of several, the state splits.
     #[inline(never)]
     pub(super) fn resolve(&mut self, state: &mut State<'p>, address: Value, length: Value) -> Step<Access> {
+        if self.settings.c.is_some() {
+            return self.resolve_in_c(state, address, length);
+        }
         let (object, offset) = match self.narrowed(state, address) {
             Value::Known(address) => (ObjectId::of(address), Value::Known(offset_of(address))),
             Value::Term(address) => {
@@ -105,7 +108,7 @@ impl<'p> Machine<'p> {
         Ok(ObjectId::of(base))
     }
 
-    pub(super) fn read(&mut self, state: &State<'p>, access: Access, bytes: usize) -> Step<Value> {
+    pub(crate) fn read(&mut self, state: &State<'p>, access: Access, bytes: usize) -> Step<Value> {
         let object = self.resolved(state, access).clone();
         let contents = object.contents();
         let beneath = match access.offset {
@@ -138,7 +141,7 @@ impl<'p> Machine<'p> {
         Ok(contents.log.iter().fold(beneath, seen))
     }
 
-    pub(super) fn write(&mut self, state: &mut State<'p>, access: Access, bytes: usize, value: Value) -> Step<()> {
+    pub(crate) fn write(&mut self, state: &mut State<'p>, access: Access, bytes: usize, value: Value) -> Step<()> {
         let bits = 8 * bytes as u8;
         let offset = access.offset.term(&mut self.terms, 64);
         let highest = self.highest_offset(writable(state, access)?, bytes);

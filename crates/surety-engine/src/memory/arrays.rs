@@ -18,19 +18,30 @@ use crate::value::Value;
 /// The names of variables that stand for reads start here, apart from inputs and other arbitrary values.
 const FIRST_NAME: u64 = 1 << 62;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Array(u32);
 
 #[derive(Default)]
 pub(crate) struct Arrays {
     count: u32,
     reads: FxHashMap<(Array, Term, u8), Term>,
+    /// The array and offset that each variable was read at.
+    pub places: FxHashMap<Term, (Array, Term)>,
 }
 
 impl Arrays {
     pub fn read(&mut self, terms: &mut Terms, array: Array, offset: Term, bits: u8) -> Term {
         let name = FIRST_NAME + self.reads.len() as u64;
-        *self.reads.entry((array, offset, bits)).or_insert_with(|| terms.variable(name, Range::full(bits)))
+        *self.reads.entry((array, offset, bits)).or_insert_with(|| {
+            let variable = terms.variable(name, Range::full(bits));
+            self.places.insert(variable, (array, offset));
+            variable
+        })
+    }
+
+    pub fn add(&mut self) -> Array {
+        self.count += 1;
+        Array(self.count)
     }
 }
 
@@ -48,15 +59,16 @@ impl<'p> Machine<'p> {
         self.forget_within(object, Value::ZERO, object.size);
     }
 
-    fn forget_within(&mut self, object: &mut Object, offset: Value, mut length: Value) {
+    pub(crate) fn forget_within(&mut self, object: &mut Object, offset: Value, mut length: Value) -> Array {
         if offset == Value::ZERO && object.size == length {
             object.reset(Cell::UNINITIALISED);
             // No object is this large, and a constant spares each read a question.
             length = Value::Known(1 << 63);
         }
-        self.arrays.count += 1;
-        let source = Source::Array { array: Array(self.arrays.count), length: length.term(&mut self.terms, 64) };
+        let array = self.arrays.add();
+        let source = Source::Array { array, length: length.term(&mut self.terms, 64) };
         let write = Write { guard: Term::TRUE, offset: offset.term(&mut self.terms, 64), source };
         object.contents_mut().log.push(write);
+        array
     }
 }

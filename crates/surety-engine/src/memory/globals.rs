@@ -29,7 +29,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Makes the global visible to [`Machine::object`].
-    pub(super) fn touch_global(&mut self, state: &mut State<'p>, symbol: Symbol) -> Step<()> {
+    pub(crate) fn touch_global(&mut self, state: &mut State<'p>, symbol: Symbol) -> Step<()> {
         if Self::object(&self.globals, state, ObjectId::Global(symbol)).is_some() {
             return Ok(());
         }

@@ -1,6 +1,6 @@
 //! Memory: objects with bounds, liveness and initialisation, shared between states copy-on-write.
 
-mod access;
+pub(crate) mod access;
 pub(crate) mod address;
 pub(crate) mod arrays;
 mod bulk;
@@ -38,6 +38,8 @@ pub(crate) struct Memory {
 pub(crate) struct Object {
     pub size: Value,
     pub life: Life,
+    /// The front end's number for the C variable that this heap object is, or zero.
+    pub variable: u32,
     /// `None` is uninitialised.
     contents: Option<Rc<Contents>>,
 }
@@ -106,15 +108,15 @@ impl Memory {
 }
 
 impl Object {
-    pub const FREED: Object = Object { size: Value::ZERO, life: Life::Freed, contents: None };
+    pub const FREED: Object = Object { size: Value::ZERO, life: Life::Freed, variable: 0, contents: None };
 
     #[inline]
     pub fn uninitialised(size: Value) -> Object {
-        Object { size, life: Life::Live, contents: None }
+        Object { size, life: Life::Live, variable: 0, contents: None }
     }
 
     pub fn new(size: Value, contents: Contents) -> Object {
-        Object { size, life: Life::Live, contents: Some(Rc::new(contents)) }
+        Object { size, life: Life::Live, variable: 0, contents: Some(Rc::new(contents)) }
     }
 
     #[inline]

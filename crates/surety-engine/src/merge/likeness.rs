@@ -35,6 +35,7 @@ impl<'p> Machine<'p> {
             .map(|index| [a, b].map(|state| state.memory.heap.get(index).unwrap_or(&freed)));
         let stack = a.memory.stack.iter().zip(&b.memory.stack).rev().map(|(mine, theirs)| [mine, theirs]);
         a.phase == b.phase
+            && (self.settings.c.is_none() || crate::c::may_merge(a, b))
             && a.memory.vast == b.memory.vast
             && a.frames().zip(b.frames()).all(|(mine, theirs)| mine.role == theirs.role)
             && a.memory.statics.len() == b.memory.statics.len()

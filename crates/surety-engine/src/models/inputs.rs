@@ -130,7 +130,7 @@ impl<'p> Machine<'p> {
     }
 
     /// The next input: a new variable over `domain`, or in a concrete run the script's value brought into it.
-    pub(super) fn input(&mut self, state: &mut State<'p>, kind: InputKind, domain: Range) -> Value {
+    pub(crate) fn input(&mut self, state: &mut State<'p>, kind: InputKind, domain: Range) -> Value {
         let bits = domain.bits();
         let value = match state.tape.next_scripted().map(|scripted| scripted & concrete::mask(bits)) {
             Some(scripted) if domain.contains(scripted) => Value::of_constant(&mut self.terms, bits, scripted),

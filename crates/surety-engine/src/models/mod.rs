@@ -25,6 +25,7 @@ use crate::value::Value;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Model {
     Hook(Hook),
+    C(crate::c::Hook),
     Panic,
     /// The last step of a panic that has a message, as its first argument.
     PanicWithMessage,
@@ -88,8 +89,12 @@ impl Model {
         })
     }
 
+    pub fn in_c(name: &str) -> Option<Model> {
+        crate::c::Hook::named(name).map(Model::C).or_else(|| MathFunction::named(name).map(Model::Math))
+    }
+
     pub fn is_of_c_library(self) -> bool {
-        matches!(self, Model::Compare | Model::WriteToDescriptor | Model::Math(_))
+        matches!(self, Model::Compare | Model::WriteToDescriptor | Model::Math(_) | Model::C(_))
     }
 
     pub fn is_panic(self) -> bool {
@@ -108,6 +113,7 @@ impl<'p> Machine<'p> {
     ) -> Step<()> {
         let result = match (model, arguments) {
             (Model::Hook(hook), _) => return self.call_hook(state, hook, symbol, call, arguments),
+            (Model::C(hook), _) => return self.call_c_hook(state, hook, symbol, call, arguments),
             (Model::Panic | Model::PanicWithMessage | Model::PanicWithPayload, _) => {
                 return self.panic(state, model, symbol, call, arguments);
             }
