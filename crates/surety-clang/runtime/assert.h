@@ -1,0 +1,12 @@
+/* Takes the place of the system's, so that execution goes on after an assertion fails. */
+
+#undef assert
+#ifdef NDEBUG
+#define assert(...) ((void)0)
+#else
+#define assert(...) __surety_assert((__VA_ARGS__), "`" #__VA_ARGS__ "` is false")
+#endif
+
+#if __STDC_VERSION__ < 202311L && !defined static_assert
+#define static_assert _Static_assert
+#endif

@@ -1,0 +1,206 @@
+/* The C library's memory, string and character functions, for the engine. A native replay uses the real ones. */
+
+#define FORALL(name, holds)                                                                                            \
+  ({                                                                                                                   \
+    int truth = __surety_forall(64);                                                                                   \
+    if (truth == 2) {                                                                                                  \
+      size_t name = __surety_bound();                                                                                  \
+      __surety_body(holds);                                                                                            \
+    }                                                                                                                  \
+    truth;                                                                                                             \
+  })
+
+/* Memory. A length with many values is handled by a quantifier, and not by trying each. */
+
+static void read_range(const void *start, size_t length) {
+  if (length == 0) return;
+  *(const volatile char *)start;
+  if (!__CPROVER_r_ok(start, length)) __surety_fail("bounds", "an access is outside its object");
+}
+
+static void copy_apart(char *to, const char *from, size_t length) {
+  __surety_forget(to, length);
+  __surety_assume(FORALL(i, i >= length || to[i] == from[i]));
+}
+
+void *memmove(void *to, const void *from, size_t length) {
+  __surety_write(to, length, 0);
+  if (__surety_is_few(length)) return __builtin_memmove(to, from, length);
+  read_range(from, length);
+  if (__CPROVER_same_object(to, from)) {
+    char *between = __surety_allocate(length, 0);
+    copy_apart(between, from, length);
+    copy_apart(to, between, length);
+    __surety_free(between);
+  } else {
+    copy_apart(to, from, length);
+  }
+  return to;
+}
+
+void *memcpy(void *to, const void *from, size_t length) {
+  size_t distance = (size_t)to - (size_t)from;
+  if (__CPROVER_same_object(to, from) && (distance < length | -distance < length)) {
+    read_range(from, length);
+    __surety_fail("overlap", "the source and the destination of a copy overlap");
+  }
+  return memmove(to, from, length);
+}
+
+void *memset(void *to, int value, size_t length) {
+  __surety_write(to, length, 0);
+  if (__surety_is_few(length)) return __builtin_memset(to, value, length);
+  __surety_forget(to, length);
+  __surety_assume(FORALL(i, i >= length || ((char *)to)[i] == (char)value));
+  return to;
+}
+
+void bzero(void *to, size_t length) { memset(to, 0, length); }
+
+/* Only the sign of a comparison is specified. */
+int memcmp(const void *left, const void *right, size_t length) {
+  const unsigned char *a = left, *b = right;
+  read_range(a, length);
+  read_range(b, length);
+  for (size_t i = 0; i < length; i++)
+    if (a[i] != b[i]) return a[i] - b[i];
+  return 0;
+}
+
+int bcmp(const void *a, const void *b, size_t length) { return memcmp(a, b, length); }
+
+void *memchr(const void *start, int wanted, size_t length) {
+  const unsigned char *bytes = start;
+  for (size_t i = 0; i < length; i++)
+    if (bytes[i] == (unsigned char)wanted) return (void *)(bytes + i);
+  return 0;
+}
+
+/* Characters, in the C locale. */
+
+static int within(int c, int low, int high) { return low <= c & c <= high; }
+
+int isdigit(int c) { return within(c, '0', '9'); }
+int islower(int c) { return within(c, 'a', 'z'); }
+int isupper(int c) { return within(c, 'A', 'Z'); }
+int isalpha(int c) { return islower(c) | isupper(c); }
+int isalnum(int c) { return isalpha(c) | isdigit(c); }
+int isxdigit(int c) { return isdigit(c) | within(c, 'a', 'f') | within(c, 'A', 'F'); }
+int isblank(int c) { return c == ' ' | c == '\t'; }
+int isspace(int c) { return c == ' ' | within(c, '\t', '\r'); }
+int iscntrl(int c) { return within(c, 0, 31) | c == 127; }
+int isprint(int c) { return within(c, ' ', '~'); }
+int isgraph(int c) { return within(c, '!', '~'); }
+int ispunct(int c) { return isgraph(c) & !isalnum(c); }
+int isascii(int c) { return within(c, 0, 127); }
+int tolower(int c) { return isupper(c) ? c + 32 : c; }
+int toupper(int c) { return islower(c) ? c - 32 : c; }
+
+/* Strings. */
+
+size_t strnlen(const char *text, size_t most) {
+  size_t length = 0;
+  while (length < most && text[length]) length++;
+  return length;
+}
+
+size_t strlen(const char *text) {
+  size_t length = 0;
+  while (text[length]) length++;
+  return length;
+}
+
+int strncmp(const char *a, const char *b, size_t most) {
+  for (size_t i = 0; i < most; i++)
+    if (a[i] != b[i] | !a[i]) return (unsigned char)a[i] - (unsigned char)b[i];
+  return 0;
+}
+
+int strncasecmp(const char *a, const char *b, size_t most) {
+  for (size_t i = 0; i < most; i++) {
+    int difference = tolower((unsigned char)a[i]) - tolower((unsigned char)b[i]);
+    if (difference != 0 | !a[i]) return difference;
+  }
+  return 0;
+}
+
+int strcmp(const char *a, const char *b) { return strncmp(a, b, -1); }
+int strcasecmp(const char *a, const char *b) { return strncasecmp(a, b, -1); }
+char *strcpy(char *to, const char *from) { return memcpy(to, from, strlen(from) + 1); }
+
+char *strncpy(char *to, const char *from, size_t room) {
+  size_t length = strnlen(from, room);
+  memcpy(to, from, length);
+  memset(to + length, 0, room - length);
+  return to;
+}
+
+char *strncat(char *to, const char *from, size_t most) {
+  char *end = to + strlen(to);
+  size_t length = strnlen(from, most);
+  memcpy(end, from, length);
+  memset(end + length, 0, 1);
+  return to;
+}
+
+char *strcat(char *to, const char *from) { return strncat(to, from, -1); }
+
+char *strchr(const char *text, int wanted) {
+  for (;; text++) {
+    if (*text == (char)wanted) return (char *)text;
+    if (!*text) return 0;
+  }
+}
+
+char *strrchr(const char *text, int wanted) {
+  for (size_t i = strlen(text) + 1; i-- > 0;)
+    if (text[i] == (char)wanted) return (char *)text + i;
+  return 0;
+}
+
+char *strstr(const char *text, const char *part) {
+  for (size_t length = strlen(part);; text++) {
+    if (strncmp(text, part, length) == 0) return (char *)text;
+    if (!*text) return 0;
+  }
+}
+
+size_t strspn(const char *text, const char *set) {
+  size_t length = 0;
+  while (text[length] && strchr(set, text[length])) length++;
+  return length;
+}
+
+size_t strcspn(const char *text, const char *set) {
+  size_t length = 0;
+  while (!strchr(set, text[length])) length++;
+  return length;
+}
+
+char *strpbrk(const char *text, const char *set) {
+  text += strcspn(text, set);
+  return *text ? (char *)text : 0;
+}
+
+static long parse_decimal(const char *text, unsigned long greatest) {
+  while (isspace(*text)) text++;
+  _Bool is_negative = *text == '-';
+  if (is_negative | *text == '+') text++;
+  unsigned long value = 0;
+  for (; isdigit(*text); text++) {
+    _Bool overflows = value > greatest / 10;
+    value = 10 * value + (*text - '0');
+    if (CHECKS_OVERFLOW && (overflows | value > greatest + is_negative))
+      __surety_fail("overflow", "the number in the string is out of range");
+  }
+  return is_negative ? -value : value;
+}
+
+int atoi(const char *text) { return parse_decimal(text, __INT_MAX__); }
+long atol(const char *text) { return parse_decimal(text, __LONG_MAX__); }
+long long atoll(const char *text) { return atol(text); }
+
+int *__errno_location(void) {
+  static int error_number;
+  return &error_number;
+}

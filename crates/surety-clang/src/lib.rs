@@ -1,0 +1,20 @@
+//! Compiles C and its contracts with clang for the engine, and replays witnesses.
+//!
+//! A file is preprocessed, its CBMC syntax is rewritten to plain C over hooks (`rewrite`), clang compiles that to LLVM
+//! text, and `instrument` makes the rules of C explicit in it.
+
+mod build;
+mod clang;
+mod commands;
+mod error;
+mod instrument;
+mod replay;
+mod rewrite;
+mod tokens;
+
+pub use build::{Build, Entry, Options, Remark, Unit, compile, is_user_file};
+pub use clang::Clang;
+pub use commands::Commands;
+pub use error::Error;
+pub use instrument::{Format, Source, display_name};
+pub use replay::{Choice, Replay, Replayer};

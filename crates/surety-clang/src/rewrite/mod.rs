@@ -1,0 +1,45 @@
+//! From CBMC's dialect to plain C that calls the hooks of `runtime/prelude.h`.
+
+mod clauses;
+mod expressions;
+mod functions;
+mod loops;
+
+use crate::Error;
+use crate::tokens::{self, Tree};
+
+pub(crate) use self::functions::{CHECKER, Contract, STUB};
+
+#[derive(Default)]
+pub(crate) struct Rewritten {
+    pub text: String,
+    pub contracts: Vec<Contract>,
+    /// Whether there is a contract or a quantifier.
+    pub is_deductive: bool,
+    /// Something that changes the meaning of the whole file, and has no model.
+    pub unsupported: Option<String>,
+}
+
+pub(crate) fn rewrite(preprocessed: String) -> Result<Rewritten, Error> {
+    let Some(trees) = tokens::parse(&preprocessed) else {
+        return Ok(Rewritten { text: preprocessed, ..Rewritten::default() });
+    };
+    let is_pragma = |tree: &Tree| tree.text.split_whitespace().take(2).eq(["#pragma", "CPROVER"]);
+    let unsupported = tokens::find(&trees, &is_pragma).map(|pragma| {
+        format!("`{}` at {}:{} has no model; use --no-check", pragma.text, pragma.at.file(), pragma.at.line)
+    });
+    let is_deductive =
+        tokens::find(&trees, &|tree| clauses::is_clause(tree) || expressions::is_quantifier(tree)).is_some();
+    let declares_assert = trees.iter().any(|tree| tree.is("assert"));
+    let (trees, contracts) = functions::rewrite(&trees)?;
+    let mut trees = loops::rewrite(&trees)?;
+    for body in trees.iter_mut().filter(|tree| tree.is("{")) {
+        body.inside = expressions::rewrite(&body.inside, declares_assert)?;
+    }
+    clauses::reject_leftovers(&trees)?;
+    Ok(Rewritten { text: tokens::print(&trees), contracts, is_deductive, unsupported })
+}
+
+fn error(tree: &Tree, problem: impl Into<String>) -> Error {
+    Error::Contract { file: tree.at.file(), line: tree.at.line, problem: problem.into() }
+}
