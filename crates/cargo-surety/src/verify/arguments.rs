@@ -1,0 +1,99 @@
+//! The flags of `verify`.
+
+use crate::check::{Limits, Seconds};
+use std::num::{NonZeroU32, NonZeroUsize};
+use std::path::PathBuf;
+use surety_clang::Options;
+
+/// The kinds of undefined behaviour whose checks can be turned off.
+const STANDARD_CHECKS: [&str; 12] = [
+    "overflow",
+    "division",
+    "shift",
+    "conversion",
+    "bounds",
+    "null",
+    "alignment",
+    "invalid-pointer",
+    "use-after-free",
+    "double-free",
+    "invalid-free",
+    "overlap",
+];
+
+#[derive(clap::Args, Debug)]
+pub struct Arguments {
+    /// C files, which are linked together, or folders of them [default: the current one]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Only `main`, or only this function's contract; may be repeated
+    #[arg(long = "function", value_name = "NAME")]
+    pub functions: Vec<String>,
+    /// A folder of headers
+    #[arg(short = 'I', value_name = "FOLDER")]
+    pub includes: Vec<PathBuf>,
+    /// A macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    pub defines: Vec<String>,
+    /// Where each file's flags are [default: the nearest compile_commands.json]
+    #[arg(long, value_name = "FILE")]
+    pub compile_commands: Option<PathBuf>,
+    /// Assume these away, or for `overflow` let signed integers wrap
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = STANDARD_CHECKS)]
+    pub no_check: Vec<String>,
+    /// The same for every kind, which leaves assertions and contracts
+    #[arg(long)]
+    pub no_standard_checks: bool,
+    /// Let an allocation return NULL
+    #[arg(long)]
+    pub malloc_may_fail: bool,
+    /// Run the body of a function with a contract at each call, in place of the contract
+    #[arg(long)]
+    pub run_bodies: bool,
+    /// Most iterations of a loop with no contract [default: no cap]
+    #[arg(long, value_name = "N")]
+    pub unwind: Option<u32>,
+    /// Most time for each result [default: 30]
+    #[arg(long, value_name = "SECONDS")]
+    pub timeout: Option<Seconds>,
+    /// Most memory for each result [default: 4096]
+    #[arg(long, value_name = "MIB")]
+    pub memory: Option<NonZeroU32>,
+    /// How many results to work on at once [default: the number of cores]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// Print the results as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Run no witness natively
+    #[arg(long)]
+    pub no_replay: bool,
+    /// Accepted as in `check`. Nothing is stored for C
+    #[arg(long, hide = true)]
+    pub no_cache: bool,
+    /// Keep every path apart, which must change no verdict
+    #[arg(long, hide = true)]
+    pub no_merging: bool,
+}
+
+impl Arguments {
+    pub fn options(&self) -> Options {
+        let is_off = |kind: &&str| self.no_standard_checks || self.no_check.iter().any(|off| off == kind);
+        let unchecked = STANDARD_CHECKS.into_iter().filter(is_off).map(str::to_owned).collect();
+        Options { unchecked, malloc_may_fail: self.malloc_may_fail, runs_bodies: self.run_bodies }
+    }
+
+    pub fn limits(&self) -> Limits {
+        Limits { unwind: self.unwind, timeout: self.timeout, memory: self.memory, ..Limits::default() }
+    }
+
+    /// For clang.
+    pub fn flags(&self) -> impl Iterator<Item = String> {
+        let includes = self.includes.iter().map(|folder| format!("-I{}", folder.display()));
+        includes.chain(self.defines.iter().map(|definition| format!("-D{definition}")))
+    }
+
+    pub fn workers(&self) -> usize {
+        self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+    }
+}

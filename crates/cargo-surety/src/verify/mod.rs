@@ -1,0 +1,145 @@
+//! The `verify` command: do the assertions and contracts of this C program hold?
+
+mod arguments;
+mod decide;
+mod explain;
+mod report;
+mod trace;
+
+pub use arguments::Arguments;
+
+use crate::{Status, files, terminal, workers};
+use anyhow::anyhow;
+use decide::Job;
+use report::{Outcome, Report};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use surety_clang::{Build, Clang, Commands, Options, Unit};
+use surety_ir::Program;
+use walkdir::WalkDir;
+
+pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+    let mut report = Report::default();
+    if let Err(error) = verify(&arguments, &mut report) {
+        report.errors.push(format!("{error:#}"));
+    }
+    crate::interrupt::wait_if_interrupted();
+    report.errors.iter().for_each(|error| terminal::error(error));
+    if arguments.json { terminal::print(&report.json()) } else { terminal::print_styled(&report.text()) }?;
+    Ok(report.status())
+}
+
+fn verify(arguments: &Arguments, report: &mut Report) -> anyhow::Result<()> {
+    let current = [PathBuf::from(".")];
+    let paths = if arguments.paths.is_empty() { &current[..] } else { &arguments.paths };
+    let mut files: Vec<_> = paths.iter().flat_map(|path| find_files(path, &mut report.errors)).collect();
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
+    if files.is_empty() {
+        return Ok(());
+    }
+    let (clang, options) = (Clang::find()?, arguments.options());
+    let (units, runtime) = std::thread::scope(|scope| {
+        let runtime = scope.spawn(|| options.runtime(&clang));
+        let units = compile(&clang, &files, arguments, &options, &mut report.errors);
+        (units, runtime.join().map_err(|_| anyhow!("internal error while compiling the runtime")))
+    });
+    let (units, runtime) = (units?, runtime??);
+
+    let mut builds = Vec::new();
+    for units in programs(&units) {
+        match Build::link(units, &runtime, &options) {
+            Ok(build) => builds.push((Program::new(build.modules.clone(), |_| false), build)),
+            Err(error) => report.errors.push(error.to_string()),
+        }
+    }
+    let (mut jobs, mut seen) = (Vec::new(), HashSet::new());
+    for (program, build) in &builds {
+        let entries = build.entries.iter().filter(|entry| seen.insert((&entry.name, &entry.file, entry.line)));
+        jobs.extend(entries.map(|entry| Job { arguments, clang: &clang, program, build, entry }));
+    }
+    if report.errors.is_empty() {
+        let unmatched = arguments.functions.iter().filter(|&name| jobs.iter().all(|job| job.entry.name != *name));
+        report
+            .errors
+            .extend(unmatched.map(|name| format!("`{name}` is neither `main` nor a function with a contract")));
+        if jobs.is_empty() {
+            report.errors.push("there is no `main`, and no function with both a contract and a body".to_owned());
+        }
+    }
+    jobs.retain(|job| arguments.functions.is_empty() || arguments.functions.contains(&job.entry.name));
+
+    let progress = terminal::progress("Verifying", jobs.len());
+    let results = workers::map(arguments.workers(), &jobs, |job| {
+        let outcome = job.decide();
+        progress.inc(1);
+        outcome
+    })?;
+    let crashed = |job: &Job, panic| job.inconclusive(format!("internal error: Surety {panic}; please report this"));
+    let outcome = |(job, result): (_, Result<Outcome, _>)| result.unwrap_or_else(|panic| crashed(job, panic));
+    report.results = jobs.iter().zip(results).map(outcome).collect();
+    Ok(())
+}
+
+fn compile(
+    clang: &Clang,
+    files: &[PathBuf],
+    arguments: &Arguments,
+    options: &Options,
+    errors: &mut Vec<String>,
+) -> anyhow::Result<Vec<Unit>> {
+    let commands = match &arguments.compile_commands {
+        Some(path) => Commands::read(path)?,
+        None => Commands::near(&files[0])?,
+    };
+    let compiled = workers::map(arguments.workers(), files, |file| {
+        let flags: Vec<_> = commands.flags(file).into_iter().chain(arguments.flags()).collect();
+        surety_clang::compile(clang, file, &flags, options).map_err(|error| error.to_string())
+    })?;
+    let mut units = Vec::new();
+    for (file, compiled) in files.iter().zip(compiled) {
+        match compiled {
+            Ok(Ok(unit)) => units.push(unit),
+            Ok(Err(error)) => errors.push(error),
+            Err(panic) => errors.push(format!("internal error while compiling {}: Surety {panic}", file.display())),
+        }
+    }
+    Ok(units)
+}
+
+/// Each file that defines `main` makes a program with all those that do not.
+fn programs(units: &[Unit]) -> Vec<Vec<&Unit>> {
+    let (mains, shared): (Vec<_>, Vec<_>) = units.iter().partition(|unit| unit.main.is_some());
+    if mains.is_empty() {
+        return vec![shared];
+    }
+    mains.into_iter().map(|main| shared.iter().copied().chain([main]).collect()).collect()
+}
+
+fn find_files(path: &Path, errors: &mut Vec<String>) -> Vec<PathBuf> {
+    let is_searched = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "CMakeFiles")
+    };
+    let (mut found, errors_before) = (Vec::new(), errors.len());
+    for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_searched) {
+        match entry {
+            Ok(entry) if entry.path().is_dir() => {}
+            Ok(entry) if entry.path().extension().is_some_and(|end| end == "c" || end == "i" && entry.depth() == 0) => {
+                found.push(files::shorten(entry.path()).to_owned());
+            }
+            Ok(entry) if entry.depth() == 0 => {
+                errors.push(format!("`verify` reads C files, and {} is not one", path.display()));
+            }
+            Ok(_) => {}
+            Err(error) => {
+                let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
+                errors.push(format!("cannot read {}: {cause}", error.path().unwrap_or(path).display()));
+            }
+        }
+    }
+    if found.is_empty() && errors.len() == errors_before {
+        errors.push(format!("there is no C file in {}", path.display()));
+    }
+    found
+}
