@@ -1,11 +1,13 @@
 //! The command line of Surety: one module for each command, and the reports and scheduling that they share.
 
 mod check;
+mod doctor;
 mod files;
 mod interrupt;
 mod merge;
 mod report;
 mod terminal;
+mod verify;
 mod workers;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -23,7 +25,9 @@ pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     let command = CommandLine::parse_from(with_default_command(arguments.collect())).command;
     let status = interrupt::install().and_then(|()| match command {
         Command::Check(arguments) => check::run(*arguments),
+        Command::Verify(arguments) => verify::run(*arguments),
         Command::Merge(arguments) => merge::run(*arguments),
+        Command::Doctor => doctor::run(),
     });
     interrupt::wait_if_interrupted();
     let status = status.unwrap_or_else(|error| {
@@ -55,8 +59,12 @@ struct CommandLine {
 enum Command {
     /// Can these Rust functions panic?
     Check(Box<check::Arguments>),
+    /// Do the assertions and contracts of this C program hold?
+    Verify(Box<verify::Arguments>),
     /// Join the results of `check --shard I/N --json`
     Merge(Box<merge::Arguments>),
+    /// Find missing tools, and say how to get them
+    Doctor,
 }
 
 fn with_default_command(arguments: Vec<OsString>) -> Vec<OsString> {

@@ -16,8 +16,9 @@ mod selftest;
 mod shard;
 mod tables;
 
-pub use arguments::Arguments;
+pub use arguments::{Arguments, Limits, Seconds};
 pub use config::Config;
+pub use explain::assumption;
 pub use shard::Shard;
 
 use crate::report::{self, FunctionResult, Report, RunStatistics, ShardStamp, Statistics, Verdict};
