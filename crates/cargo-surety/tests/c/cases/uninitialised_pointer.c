@@ -1,0 +1,2 @@
+//~ VIOLATED null invalid-pointer bounds undefined-behaviour
+int main(void) { char *p; *p = 1; }

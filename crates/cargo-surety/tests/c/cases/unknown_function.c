@@ -1,0 +1,3 @@
+//~ UNSUPPORTED
+int sensor(void);
+int main(void) { return sensor(); }

@@ -1,0 +1,8 @@
+//! `surety verify` on C programs, and `surety doctor`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod cases;
+mod command;
+mod random;
