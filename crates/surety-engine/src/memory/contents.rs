@@ -64,15 +64,16 @@ impl Contents {
     /// Writes beneath the log. A term must be `bytes` wide.
     #[inline]
     pub fn write(&mut self, terms: &Terms, offset: usize, bytes: usize, value: Value) {
-        let cells = self.cells_mut(offset, bytes).iter_mut().enumerate();
+        let cells = self.cells_mut(offset, bytes);
         match value {
-            Value::Undefined => cells.for_each(|(_, cell)| *cell = Cell::UNINITIALISED),
+            Value::Undefined => cells.fill(Cell::UNINITIALISED),
             Value::Term(term) if terms.as_constant(term).is_none() => {
-                cells.for_each(|(index, cell)| *cell = Cell::of_term(term, index));
+                cells.iter_mut().enumerate().for_each(|(index, cell)| *cell = Cell::of_term(term, index));
             }
             _ => {
                 let known = value.constant(terms).unwrap_or_default().to_le_bytes();
-                cells.zip(known).for_each(|((index, cell), byte)| *cell = Cell::of_scalar(byte, index, bytes));
+                let bytes_of = cells.iter_mut().enumerate().zip(known);
+                bytes_of.for_each(|((index, cell), byte)| *cell = Cell::of_scalar(byte, index, bytes));
             }
         }
     }
