@@ -25,6 +25,8 @@ pub(crate) struct Thorough {
     enumeration_credit: u64,
     /// What arithmetic has spent in vain ahead of SAT. Until SAT has spent its share, it goes first.
     arithmetic_debt: u64,
+    /// The small budgets in a row that SAT has failed or skipped on wide arithmetic.
+    sat_misses: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +52,7 @@ const PERIODIC_EFFORT_PER_CONFLICT: [u64; 2] = [1_000, 8_000];
 const ENUMERATION_EFFORT_PER_GATE: u64 = 100;
 /// Starting a program costs as much as several hundred conflicts.
 const Z3_BUDGET: u64 = 2_000;
+const SAT_RETRY_INTERVAL: u32 = 4;
 /// While SAT succeeds, arithmetic gets one part in so many of the effort.
 const SAT_SHARE: u64 = 8;
 
@@ -63,6 +66,7 @@ impl Thorough {
             periodic_effort: 0,
             enumeration_credit: 0,
             arithmetic_debt: 0,
+            sat_misses: 0,
         }
     }
 
@@ -106,7 +110,7 @@ impl Thorough {
             (Attempt::Arithmetic, _) => self.arithmetic.solve(terms, query, budget),
             (Attempt::Periodic(allowed), _) => periodic::solve(terms, query, allowed, &mut self.periodic_effort),
             (Attempt::Z3, _) => self.z3.solve(terms, query, budget),
-            (Attempt::Sat(conflicts), Some(cone)) => self.blaster.solve(terms, query, cone, conflicts),
+            (Attempt::Sat(conflicts), Some(cone)) => self.blast(terms, query, cone, conflicts, budget),
             (Attempt::Sat(_), None) => Verdict::Unknown,
         };
         let spent = self.effort() - before;
@@ -138,5 +142,16 @@ impl Thorough {
 
     pub fn memory_bytes(&self) -> usize {
         self.enumerator.memory_bytes() + self.blaster.memory_bytes()
+    }
+
+    /// Where short searches on wide arithmetic keep failing, most are skipped, since each builds a large circuit.
+    fn blast(&mut self, terms: &Terms, query: &Query, cone: &Cone, conflicts: u64, budget: Budget) -> Verdict {
+        if !cone.has_wide_arithmetic || budget.conflicts > SHORT_SEARCH {
+            return self.blaster.solve(terms, query, cone, conflicts);
+        }
+        let is_tried = self.sat_misses < 2 || self.sat_misses.is_multiple_of(SAT_RETRY_INTERVAL);
+        let verdict = if is_tried { self.blaster.solve(terms, query, cone, conflicts) } else { Verdict::Unknown };
+        self.sat_misses = if matches!(verdict, Verdict::Unknown) { self.sat_misses.wrapping_add(1) } else { 0 };
+        verdict
     }
 }

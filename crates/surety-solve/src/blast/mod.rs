@@ -51,6 +51,8 @@ const GATES_PER_CONFLICT: u64 = 140;
 const MAX_GATES: u64 = 3_000_000;
 /// A circuit with more gates than this starts afresh.
 const KEPT_GATES: u64 = 300_000;
+/// One search among more unneeded gates than this can cost more than a new instance.
+const SPARE_GATES: u64 = 4_000;
 const LONG_SEARCH: u64 = 3_000;
 const NARROW_BITS: usize = 12;
 const MAX_WIDE_HINTS: usize = 24;
@@ -151,7 +153,8 @@ impl Blaster {
         let renewal = EFFORT_PER_INSTANCE + EFFORT_PER_ADDED_GATE * useful;
         let serves = |instance: &Instance| {
             let is_lean = instance.size() <= useful + useful / 2;
-            if cone.is_long { instance.simplifies && is_lean } else { is_lean || instance.waste <= PATIENCE * renewal }
+            let is_bearable = instance.waste <= PATIENCE * renewal && instance.size() <= 2 * useful + SPARE_GATES;
+            if cone.is_long { instance.simplifies && is_lean } else { is_lean || is_bearable }
         };
         self.instance.take().filter(serves).unwrap_or_else(|| {
             self.effort += EFFORT_PER_INSTANCE;

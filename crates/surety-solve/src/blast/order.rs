@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
-use surety_term::{Node, Term, Terms, TestOp};
+use surety_term::{BinaryOp, Node, Term, Terms, TestOp};
 
 use super::circuit::Circuit;
 use super::gates::{FALSE, Literal};
@@ -69,15 +69,18 @@ impl Orders {
     }
 }
 
-/// The comparisons without a constant. Equations count only between terms that are also ordered.
+/// Equations count only between terms that are also ordered.
 fn comparisons(terms: &Terms, cone: &[Term], op: TestOp) -> Graph {
+    // Constants are easy without laws. Sums need more than order, and would only add comparators.
+    let is_plain =
+        |term| !matches!(terms.node(term), Node::Constant(_) | Node::Binary(BinaryOp::Add | BinaryOp::Sub, ..));
     let mut graph = Graph::new();
     for wanted in [op, TestOp::Eq] {
         for &term in cone {
             if let Node::Test(found, a, b) = terms.node(term)
                 && found == wanted
                 && a != b
-                && terms.as_constant(a).or(terms.as_constant(b)).is_none()
+                && [a, b].into_iter().all(is_plain)
                 && (found == op || graph.contains_key(&a) && graph.contains_key(&b))
             {
                 link(&mut graph, a, b);
