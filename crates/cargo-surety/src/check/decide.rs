@@ -11,7 +11,7 @@ const PROPERTY_EFFORT: u64 = 60_000_000;
 const SMALL_TRIAL_EFFORT: u64 = 15_000_000;
 const QUICK_EFFORT: u64 = 30_000_000;
 const DEEPER_EFFORT: u64 = 100_000_000;
-const INDUCTION_EFFORT: u64 = 14_000_000;
+const INDUCTION_EFFORT: u64 = 18_000_000;
 pub const NO_LIMIT: u64 = u64::MAX;
 
 /// The first forgets the most, and says the most if it succeeds. The last follows short loops exactly.

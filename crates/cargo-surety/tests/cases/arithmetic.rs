@@ -56,4 +56,4 @@ fn pause(seconds: f64) -> std::time::Duration { std::time::Duration::from_secs_f
 /// Panics if `b` is zero.
 fn late_overflow(a: u8, b: u8) -> u8 { assert!(b != 0); let mut s = 1u32; for _ in 0..6_000_000u32 { s = s.wrapping_mul(3); } if s == 0 { 0 } else { a + b } } //~ BUG
 #[no_mangle]
-pub extern "C" fn log10f(a: u32, b: u32) -> u32 { a / b } //~ BUG
+pub fn log10f(a: u32, b: u32) -> u32 { a / b } //~ BUG
