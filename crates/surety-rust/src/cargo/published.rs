@@ -120,7 +120,7 @@ impl Published {
             }
             None => String::new(),
         };
-        let folder = build.join(&blake3::hash(format!("{manifest}{lock}").as_bytes()).to_hex()[..12]);
+        let folder = build.join(&blake3::hash(format!("{is_pinned} {manifest}").as_bytes()).to_hex()[..12]);
         if !folder.join(MANIFEST).exists() {
             fs::create_dir_all(&folder).map_err(Error::io("create", &folder))?;
             for (file, text) in [("lib.rs", ""), (LOCK_FILE, &format!("version = 3\n{lock}")), (MANIFEST, &manifest)] {

@@ -97,8 +97,9 @@ impl<'a> Planner<'a> {
         steps.retain(|_| usual_steps > 0);
         let calls = match (steps.len(), usual_steps) {
             (0, _) => String::new(),
-            (_, 1) => format!(" and at most 1 further call (more, at depths over {USUAL_DEPTH})"),
-            (_, count) => format!(" and at most {count} further calls (more, at depths over {USUAL_DEPTH})"),
+            (_, count) => format!(
+                " and further calls: up to {count} at depth {USUAL_DEPTH}, and one more or fewer for each level of depth"
+            ),
         };
         let note = format!("`{name}` is sampled from its constructors{calls}");
         Ok((Way::Built { origins, steps, first_depth: USUAL_DEPTH - usual_steps }, Some(note)))
