@@ -126,3 +126,15 @@ mod refusing {
 fn no_small_element(_a: &[u8], _b: &[u8], _c: &[u8], years: &[refusing::Year], x: u32) -> u32 { //~ BUG 777
     if years.is_empty() && x == 777 { x - 778 } else if x > 5000 { x * x } else { 0 }
 }
+
+// The compiler refuses `absorb` as a step at every one of its many instantiations.
+mod picky {
+    pub trait Width {}
+    macro_rules! widths { ($($n:literal)*) => { $(impl Width for [u8; $n] {})* }; }
+    widths!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
+    divisor!(Picky);
+    impl Picky {
+        pub fn absorb<W: Width>(&mut self) where W: std::process::Termination {}
+        pub fn despite_refusals(&self) -> u8 { 9 / self.0 } //~ VERIFIED
+    }
+}

@@ -13,6 +13,8 @@ use crate::model::{Callable, ModuleId, Style, Substitution, Ty};
 const MOST_ORIGINS: [usize; 5] = [12, 4, 2, 1, 1];
 /// The most origins of one of the costlier classes.
 const MOST_COSTLY_ORIGINS: usize = 4;
+/// The most instantiations of one call that are tried on the compiler, since each refusal costs a compile.
+const MOST_REFUSALS: usize = 3;
 /// The depth that inputs are bounded by unless the user asks otherwise.
 const USUAL_DEPTH: u32 = 3;
 
@@ -115,13 +117,17 @@ impl<'a> Planner<'a> {
         finish: Finish<'_, 'a>,
     ) -> Result<Form, String> {
         let (site, mut outcome) = (self.site(ty), Err("no types that meet its bounds are known".to_owned()));
+        let mut refused = 0;
         search.solve(0, &mut |substitution| {
             outcome = self.call(callable, substitution, arguments).and_then(|form| {
                 let form = finish(self, form, substitution)?;
                 let types = self.krate.spell_all(&form.types, Style::Generated(ModuleId::ROOT));
                 let key = format!("{} {types} for {}", form.code, self.short(ty));
                 match self.refusals.get(&key) {
-                    Some(why) => Err(why.clone()),
+                    Some(why) => {
+                        refused += 1;
+                        Err(why.clone())
+                    }
                     None if !self.can_write(callable, &form, site) => Err("it is private".to_owned()),
                     None if !substitution.values().all(|ty| self.may_use(ty)) => {
                         Err("it needs a private type".to_owned())
@@ -129,7 +135,7 @@ impl<'a> Planner<'a> {
                     None => Ok(Form { key: Some(key), ..form }),
                 }
             });
-            outcome.is_ok()
+            outcome.is_ok() || refused == MOST_REFUSALS
         });
         outcome
     }
