@@ -13,6 +13,9 @@ pub struct Function {
     /// The documentation that bears on it: its own first, then its trait method's and its type's. None is empty.
     pub documentation: Vec<String>,
     pub plan: Plan,
+    /// For an unsupported function, harnesses that give it more inputs than any caller can. A proof of them all holds
+    /// for the function, and their failures mean nothing.
+    pub attempts: Vec<Harness>,
 }
 
 #[derive(Clone, Debug)]

@@ -15,6 +15,8 @@ use surety_rust::{Function, Harness, Replay, ReplayLimits};
 /// How many lines on each side of a site an excerpt has.
 const CONTEXT_LINES: u32 = 2;
 
+const PRIVATE_BOUNDS: &str = "the bounds hold for what private fields contain, too";
+
 pub struct Job<'a> {
     pub unit: &'a Unit,
     pub function: &'a Function,
@@ -64,6 +66,18 @@ impl Job<'_> {
         checked
     }
 
+    /// A proof of an unsupported function for more inputs than any caller can give it, if one is quickly found.
+    pub fn attempt(&self) -> Option<FunctionResult> {
+        let attempts = &self.function.attempts;
+        let time = self.limits.time().checked_div(4 * attempts.len() as u32)?;
+        let proofs = attempts.iter().map(|attempt| self.prove_any_state(attempt, time));
+        let mut result = proofs.collect::<Option<Vec<_>>>()?.into_iter().reduce(absorb)?.result;
+        let labels: Vec<_> = attempts.iter().filter_map(|attempt| attempt.label.as_deref()).collect();
+        result.instantiation = (!labels.is_empty()).then(|| labels.join("; "));
+        result.assumes.extend(result.bounds.map(|_| PRIVATE_BOUNDS.to_owned()));
+        Some(result)
+    }
+
     /// A result with nothing but a verdict and its reason.
     pub fn plain_result(&self, verdict: Verdict, reason: Option<String>) -> FunctionResult {
         FunctionResult {
@@ -97,14 +111,7 @@ impl Job<'_> {
     /// A proof for any state of the private fields stands in where building those states is too much to explore.
     fn check_harness(&self, harness: &Harness, time: Duration, deep: Option<Duration>) -> Checked {
         let twin = self.unit.build.any_state(harness).filter(|_| !self.proves);
-        let attempt = twin.map(|twin| {
-            // A state that no caller could make is never run, and a panic in one means nothing.
-            self.search(twin, time / 4, None, &|_| Replay::Rejected, |search| {
-                let decision = decide::quick_proof(search);
-                self.describe(&decision, &search.found)
-            })
-        });
-        let mut proof = attempt.filter(|attempt| attempt.result.verdict.is_proof());
+        let mut proof = twin.and_then(|twin| self.prove_any_state(twin, time / 4));
         if let Some(proof) = proof.take_if(|proof| proof.result.bounds.is_none()) {
             return proof;
         }
@@ -118,11 +125,20 @@ impl Job<'_> {
             built.result.verdict == Verdict::Inconclusive && built.result.panics.is_empty() && !built.faulty;
         match proof {
             Some(mut proof) if is_cut_short => {
-                proof.result.assumes.push("the bounds hold for what private fields contain, too".to_owned());
+                proof.result.assumes.push(PRIVATE_BOUNDS.to_owned());
                 Checked { ran_out_of_time: built.ran_out_of_time, ..proof }
             }
             _ => built,
         }
+    }
+
+    /// A state that no caller could make is never run, and a panic in one means nothing.
+    fn prove_any_state(&self, harness: &Harness, time: Duration) -> Option<Checked> {
+        let attempt = self.search(harness, time, None, &|_| Replay::Rejected, |search| {
+            let decision = decide::quick_proof(search);
+            self.describe(&decision, &search.found)
+        });
+        attempt.result.verdict.is_proof().then_some(attempt)
     }
 
     fn search(

@@ -179,7 +179,9 @@ impl Run {
             return job.plain_result(Verdict::Skipped, Some(why));
         }
         match (&job.function.plan, cache) {
-            (Plan::Unsupported(why), _) => job.plain_result(Verdict::Unsupported, Some(why.clone())),
+            (Plan::Unsupported(why), _) => {
+                job.attempt().unwrap_or_else(|| job.plain_result(Verdict::Unsupported, Some(why.clone())))
+            }
             (Plan::Skipped(why), _) => job.plain_result(Verdict::Skipped, Some(why.clone())),
             (Plan::Check(harnesses), Some(cache)) => cache.check(job, harnesses),
             (Plan::Check(harnesses), None) => job.check(harnesses).result,

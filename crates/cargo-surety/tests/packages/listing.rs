@@ -41,6 +41,34 @@ fn all_that_another_crate_can_run_is_listed() {
 }
 
 #[test]
+fn a_function_without_known_inputs_is_proved_for_any_or_left_undecided() {
+    let code = "
+        pub struct Unmade(u8);
+        impl Unmade {
+            pub fn half(&self) -> u8 { self.0 / 2 }
+            pub fn inverse(&self) -> u8 { 9 / self.0 }
+            pub unsafe fn raw(&self) {}
+        }
+        pub trait Codec {
+            #[doc(hidden)] fn estimate(length: u8) -> u8;
+            #[doc(hidden)] fn last(bytes: &[u8]) -> u8;
+        }
+        impl Codec for u8 {
+            fn estimate(length: u8) -> u8 { length / 4 * 3 }
+            fn last(bytes: &[u8]) -> u8 { bytes[bytes.len() - 1] }
+        }
+    ";
+    let sandbox = Sandbox::new();
+    sandbox.package(".", "unmade", "", code).check(&[]).has_verdicts(&[
+        "Unmade::half VERIFIED",
+        "Unmade::inverse UNSUPPORTED",
+        "Unmade::raw UNSUPPORTED",
+        "<u8 as Codec>::estimate VERIFIED",
+        "<u8 as Codec>::last UNSUPPORTED",
+    ]);
+}
+
+#[test]
 fn inputs_that_are_left_out_are_named() {
     let code = "
         use std::cell::RefCell;

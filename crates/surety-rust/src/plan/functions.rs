@@ -83,8 +83,15 @@ impl Planned {
             let is_public = scope != Scope::Loose && krate.is_public(callable);
             let names = Names::of(krate, callable, is_public);
             if wishes.request.functions.is_empty() || wishes.request.functions.iter().any(|it| names.end_with(it)) {
+                let plan = lister.plan(callable, &names, is_public, Purpose::Check);
+                let is_open = matches!(plan, Plan::Unsupported(_)) && wishes.prove.is_none();
+                let attempts = match is_open.then(|| lister.plan(callable, &names, is_public, Purpose::Attempt)) {
+                    Some(Plan::Check(harnesses)) => harnesses,
+                    _ => Vec::new(),
+                };
                 let function = Function {
-                    plan: lister.plan(callable, &names, is_public),
+                    plan,
+                    attempts,
                     name: names.shown,
                     file: file_names[callable.file].clone(),
                     line: callable.line,
@@ -133,6 +140,13 @@ impl Names {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Check,
+    /// Only a proof will count, so private fields are filled freely and contracts are not kept.
+    Attempt,
+}
+
 struct Lister<'a> {
     planner: Planner<'a>,
     wishes: &'a Wishes<'a>,
@@ -145,19 +159,21 @@ struct Lister<'a> {
 }
 
 impl Lister<'_> {
-    fn plan(&mut self, callable: &Callable, names: &Names, is_public: bool) -> Plan {
+    fn plan(&mut self, callable: &Callable, names: &Names, is_public: bool, purpose: Purpose) -> Plan {
         let request = self.wishes.request;
         let own =
             request.preconditions.iter().zip(&self.wishes.preconditions).filter(|(it, _)| names.end_with(&it.function));
         let own: Vec<&Condition> = own.map(|(_, condition)| condition).collect();
-        if let Some(reason) = self.planner.obstacle(callable, !own.is_empty()) {
+        let contract =
+            || self.planner.unknown_contract(callable).filter(|_| purpose == Purpose::Check && own.is_empty());
+        if let Some(reason) = self.planner.obstacle(callable, !own.is_empty()).or_else(contract) {
             return Plan::Unsupported(reason);
         }
         let twins = self.seen.entry(names.shown.clone()).or_default();
         *twins += 1;
         let identity = format!("{} {twins}", names.shown);
         let (krate, refusals) = (self.planner.krate, self.planner.refusals);
-        let calls = match self.calls(callable, names, &identity) {
+        let calls = match self.calls(callable, names, &identity, purpose) {
             Ok(calls) => calls,
             Err(reason) => return Plan::Unsupported(reason),
         };
@@ -221,7 +237,13 @@ impl Lister<'_> {
     }
 
     /// At least one call, each at other types.
-    fn calls(&mut self, callable: &Callable, names: &Names, identity: &str) -> Result<Vec<Call>, String> {
+    fn calls(
+        &mut self,
+        callable: &Callable,
+        names: &Names,
+        identity: &str,
+        purpose: Purpose,
+    ) -> Result<Vec<Call>, String> {
         let krate = self.planner.krate;
         let (starts, is_final) = self.starts(callable, names);
         let variations = if is_final || callable.generics.parameters.is_empty() { 0 } else { 2 * MOST_INSTANTIATIONS };
@@ -241,7 +263,7 @@ impl Lister<'_> {
                 if tried.contains(substitution) {
                     return true;
                 }
-                match self.call(callable, substitution, identity) {
+                match self.call(callable, substitution, identity, purpose) {
                     Ok(call) => match self.planner.refusals.get(&call.symbol) {
                         Some(why) if why.starts_with("the trait bound") && callable.generics.parameters.is_empty() => {
                             problem = Some(format!("it cannot be called, since {why}"));
@@ -341,7 +363,13 @@ impl Lister<'_> {
         (aliased, is_final)
     }
 
-    fn call(&mut self, callable: &Callable, substitution: &Substitution, identity: &str) -> Result<Call, String> {
+    fn call(
+        &mut self,
+        callable: &Callable,
+        substitution: &Substitution,
+        identity: &str,
+        purpose: Purpose,
+    ) -> Result<Call, String> {
         let krate = self.planner.krate;
         if let Some(hidden) = substitution
             .values()
@@ -361,26 +389,34 @@ impl Lister<'_> {
         };
         let symbol = format!("__surety_harness_{}", short_hash(&format!("{identity} {}", label(Style::Dependent))));
 
+        let label = Some(label(Style::Short)).filter(|label| !label.is_empty());
+        if purpose == Purpose::Attempt {
+            let (form, names) = self.any_state_call(callable, substitution)?;
+            return Ok(Call { symbol, label, form, names, any_state: None });
+        }
         let is_free = matches!(callable.owner, Owner::Free(_)) && self.planner.scope == Scope::Loose;
         let (form, names) = self.call_as(
             if is_free { Viewer::Module(callable.module) } else { Viewer::Caller },
             callable,
             substitution,
         )?;
-        let any_state = self.any_state_call(callable, substitution, &form);
-        Ok(Call { symbol, label: Some(label(Style::Short)).filter(|label| !label.is_empty()), form, names, any_state })
+        let is_built = self.reaches(&form, Recipe::is_built);
+        let any_state = is_built.then(|| Some(self.any_state_call(callable, substitution).ok()?.0)).flatten();
+        Ok(Call { symbol, label, form, names, any_state })
     }
 
-    /// The call with private fields filled freely, if `built` builds a value and filling it covers all that does.
-    fn any_state_call(&mut self, callable: &Callable, substitution: &Substitution, built: &Form) -> Option<Form> {
-        let within = |planner: &Planner, form: &Form, test: fn(&Recipe) -> bool| {
-            let reached = planner.recipes.reachable(form.parts.iter().map(|part| part.recipe));
-            reached.into_iter().any(|id| test(&planner.recipes[id]))
-        };
-        if !within(&self.planner, built, Recipe::is_built) {
-            return None;
-        }
-        let (form, _) = self.call_as(Viewer::AllSeeing, callable, substitution).ok()?;
+    fn reaches(&self, form: &Form, test: fn(&Recipe) -> bool) -> bool {
+        let recipes = &self.planner.recipes;
+        recipes.reachable(form.parts.iter().map(|part| part.recipe)).into_iter().any(|id| test(&recipes[id]))
+    }
+
+    /// The call with private fields filled freely, if that covers every value that they can have.
+    fn any_state_call(
+        &mut self,
+        callable: &Callable,
+        substitution: &Substitution,
+    ) -> Result<(Form, Vec<String>), String> {
+        let (form, names) = self.call_as(Viewer::AllSeeing, callable, substitution)?;
         // Filled fields never share a value, as those of a real one may.
         let can_share = |recipe: &Recipe| {
             recipe
@@ -388,7 +424,7 @@ impl Lister<'_> {
                 .as_std()
                 .is_some_and(|(path, _)| ["rc::", "sync::", "cell::"].iter().any(|it| path.starts_with(it)))
         };
-        (!within(&self.planner, &form, can_share)).then_some(form)
+        if self.reaches(&form, can_share) { Err("its private fields may be shared".into()) } else { Ok((form, names)) }
     }
 
     /// The call, and the parameter that each of its parts is for.

@@ -35,17 +35,20 @@ impl<'a> Planner<'a> {
         Some(match krate.enclosing_item(callable.module) {
             Some(item) if !is_outside => format!("it is defined inside `{item}`, and is checked only as that calls it"),
             _ if callable.is_async => "it is an `async fn`".into(),
-            _ if has_precondition => return None,
-            _ if callable.is_unsafe => "it is an `unsafe fn` with no stated precondition".into(),
-            _ if self.scope != Scope::Public => return None,
-            _ if krate.is_hook(callable) => {
-                "its trait hides it, so it is checked only as other methods call it; try --private".into()
-            }
-            _ if krate.is_veiled(callable) => {
-                "callers hold its type only as an `impl Trait` or `dyn Trait`; try --private".into()
-            }
+            _ if callable.is_unsafe && !has_precondition => "it is an `unsafe fn` with no stated precondition".into(),
             _ => return None,
         })
+    }
+
+    /// Why a panic for just any inputs would be no fault of this function's.
+    pub(super) fn unknown_contract(&self, callable: &Callable) -> Option<String> {
+        let reason = match () {
+            () if self.scope != Scope::Public => return None,
+            () if self.krate.is_hook(callable) => "its trait hides it, so it is checked only as other methods call it",
+            () if self.krate.is_veiled(callable) => "callers hold its type only as an `impl Trait` or `dyn Trait`",
+            () => return None,
+        };
+        Some(format!("{reason}; try --private"))
     }
 
     /// A private type's `drop` runs when a public type that owns one is dropped, so it is checked by dropping that.
