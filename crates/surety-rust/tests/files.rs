@@ -36,7 +36,8 @@ fn surroundings_move_no_line() {
 #[test]
 fn edition_2015_is_read() {
     let source = "mod a { pub struct S(pub u8); } mod b { use a::S; pub trait T { fn f(&mut [u8], Vec<(u8, ::a::S)>); }
-                  pub fn async(s: S, t: &::std::fmt::Debug) { panic!() } }";
+                  pub fn async(s: S, t: &::std::fmt::Debug) { panic!() }
+                  pub fn g<'a>(_: &Fn(u8) -> u8, _: &'a mut FnMut(), _: Box<Fn()>, _: &'a Fn()) {} }";
     let request = Request { edition: Some("2015".into()), ..Request::default() };
     let build = Project::new(&[("a.rs", source)]).build("a.rs", &request).unwrap();
     assert_eq!(panic_of(&build, "b::async", &[]).call, "crate::b::r#async(crate::a::S(0), &0u8)");

@@ -30,6 +30,9 @@ pub(super) fn fold(items: TokenStream, is_2015: bool) -> TokenStream {
             index = end;
             continue;
         }
+        if is_bare_closure_type(&tokens, index) {
+            folded.push(Ident::new("dyn", token.span()).into());
+        }
         folded.push(match token {
             TokenTree::Group(group) if body == Some(index) => regroup(group, macro_call(group.stream())),
             TokenTree::Group(group) if is_2015 && parameters == Some(index) => {
@@ -201,6 +204,20 @@ fn outside_angles(tokens: &[TokenTree], start: usize) -> impl Iterator<Item = us
         }
         depth == 0
     })
+}
+
+/// Whether `Fn(..)` stands as a type with no `dyn`, as it could before edition 2021.
+fn is_bare_closure_type(tokens: &[TokenTree], index: usize) -> bool {
+    let [TokenTree::Ident(name), TokenTree::Group(arguments), ..] = &tokens[index..] else { return false };
+    let follows_pointer = match &tokens[..index] {
+        [.., quote, TokenTree::Ident(_)] if is_punct(quote, '\'') => true,
+        [.., TokenTree::Ident(word)] => word == "mut" || word == "const",
+        [.., before] => ['&', '<', '='].into_iter().any(|character| is_punct(before, character)),
+        [] => false,
+    };
+    follows_pointer
+        && arguments.delimiter() == Delimiter::Parenthesis
+        && ["Fn", "FnMut", "FnOnce"].iter().any(|closure| name == closure)
 }
 
 /// Puts `_:` before each parameter that is only a type, as those of a trait's methods could once be.
