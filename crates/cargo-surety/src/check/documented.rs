@@ -97,7 +97,9 @@ fn is_about_this_call(sentence: &[String], at: usize) -> bool {
                                messages version versions variant variants alternative counterpart equivalent";
     let before: Vec<&str> = sentence[..at].iter().map(String::as_str).collect();
     let has = |words: &str| before.iter().any(|word| is_one_of(word, words));
-    let names_something_else = sentence.get(at + 1).is_some_and(|next| is_one_of(next, OTHER_NOUNS));
+    let is_outcome = matches!(before[..], [.., "into" | "with", "a"]);
+    let names_something_else =
+        sentence.get(at + 1).is_some_and(|next| is_one_of(next, OTHER_NOUNS) && !(is_outcome && next == "message"));
     let about_another = match before[..] {
         [.., "if" | "when" | "whenever", CODE | "it"] => true,
         [.., "if" | "when" | "whenever", "the" | "a" | "any" | "another", _] => true,
@@ -252,6 +254,7 @@ mod tests {
                 "Never panics unless `n` is zero.",
                 "Doesn't allocate, but may panic.",
                 "Panics if `f` panics.",
+                "Decodes it, turning any error into a panic message.",
                 "Passing zero will cause a panic.",
                 "```\nlet x = 1;\n```\nPanics when\nempty.",
                 "- first\n\n    It panics on zero.",
