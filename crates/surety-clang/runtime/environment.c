@@ -12,8 +12,8 @@ size_t strlen(const char *);
 
 void __surety_assert(_Bool holds, const char *message) { __surety_check(holds, "assertion", message); }
 void MODEL(__VERIFIER_assert)(int holds) { __surety_assert(holds, "`__VERIFIER_assert` fails"); }
-void MODEL(__VERIFIER_assume)(int holds) { __surety_assume(holds); }
-void MODEL(assume_abort_if_not)(int holds) { __surety_assume(holds); }
+void MODEL(__VERIFIER_assume)(int holds) { __surety_restrict(holds); }
+void MODEL(assume_abort_if_not)(int holds) { __surety_restrict(holds); }
 void MODEL(reach_error)(void) { __surety_fail("assertion", "`reach_error` is called"); }
 void MODEL(__VERIFIER_error)(void) { __surety_fail("assertion", "`__VERIFIER_error` is called"); }
 void MODEL(__VERIFIER_atomic_begin)(void) {}
@@ -22,7 +22,7 @@ void MODEL(__assert_fail)(const char *text, const char *file, unsigned line, con
   __surety_fail("assertion", text);
 }
 
-void MODEL(abort)(void) { __surety_assume(0); }
+void MODEL(abort)(void) { __surety_restrict(0); }
 void MODEL(exit)(int status) { __surety_exit(); }
 void MODEL(_exit)(int status) { __surety_exit(); }
 void MODEL(_Exit)(int status) { __surety_exit(); }
@@ -103,6 +103,8 @@ char *MODEL(strndup)(const char *text, size_t most) {
 
 char *MODEL(strdup)(const char *text) { return MODEL(strndup)(text, -1); }
 
+void *__surety_copy(void *to, const void *from, size_t length) { return memcpy(to, from, length); }
+
 /* Input and output. What is printed is read, and discarded. */
 
 static int any_between(int least, int most) {
@@ -176,6 +178,11 @@ void MODEL(__VERIFIER_nondet_memory)(void *start, size_t length) { __CPROVER_hav
 
 /* Function contracts. */
 
+/* The body is checked with a fresh pointer that it can free, so a caller must give it one. */
+void __surety_require_freeable(const void *memory, const char *message) {
+  __surety_check(!memory || __CPROVER_is_freeable(memory), "precondition", message);
+}
+
 void __surety_maybe_free(void *memory) {
   if (memory && __CPROVER_is_freeable(memory) && __surety_input(0, 1)) __surety_free(memory);
 }
@@ -189,7 +196,8 @@ _Bool __surety_is_fresh(struct __surety_fresh *fresh, void **place, size_t size)
     return 1;
   }
   const void *pointer = *place;
-  if (fresh->__mode == __surety_made) return 1;
+  /* Either answer may have been the one given above, and the clause may need either. */
+  if (fresh->__mode == __surety_made) return __surety_input(-1, 1);
   if (!__CPROVER_r_ok(pointer, size)) return 0;
   /* The other side of the contract is given a new object, so this one must be as good as new to it. */
   if (fresh->__mode == __surety_given && __surety_reaches(fresh->__checker, pointer)) return 0;

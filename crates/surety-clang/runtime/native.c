@@ -64,6 +64,7 @@ void __surety_exit(void) { _exit(ENDED); }
 void __surety_assume(_Bool holds) {
   if (!holds) _exit(ENDED);
 }
+void __surety_restrict(_Bool holds) { __surety_assume(holds); }
 
 void *__surety_allocate(size_t size, int variable) {
   char *start = malloc(size);

@@ -29,6 +29,8 @@ void __surety_arbitrary(void *, __CPROVER_size_t, int __source, __CPROVER_size_t
 void __surety_forget(void *, __CPROVER_size_t);
 
 void __surety_assume(_Bool);
+/* The same for the program's own assumptions, which a clause may not make. */
+void __surety_restrict(_Bool);
 /* Reports a failure and goes on. Gives the condition. */
 _Bool __surety_check(_Bool, const char *__kind, const char *__message);
 void __surety_assert(_Bool, const char *__message);
@@ -50,6 +52,12 @@ _Bool __surety_is_new(const void *);
 _Bool __surety_is_few(__CPROVER_size_t);
 /* Whether the pointer is into a global that the function can name. */
 _Bool __surety_reaches(void (*)(void), const void *);
+
+/* These take the place of clang's built-in functions, which check nothing. */
+void *__surety_copy(void *, const void *, __CPROVER_size_t);
+int __surety_model_abs(int);
+long __surety_model_labs(long);
+long long __surety_model_llabs(long long);
 
 /* Returns twice: with 2, to go on to `body` for an arbitrary `bound`, and then with whether that always holds. */
 int __surety_forall(int __bits);
@@ -76,6 +84,7 @@ enum __surety_extent { __surety_upto, __surety_from, __surety_whole };
 int __surety_target(const char *__if_it_shrinks);
 _Noreturn void __surety_range(const volatile void *, __CPROVER_size_t, enum __surety_extent);
 void __surety_may_free(const void *);
+void __surety_require_freeable(const void *, const char *__message);
 void __surety_maybe_free(void *);
 
 /* The steps of a proof by contract, which docs/verify.md explains. */

@@ -11,7 +11,7 @@ use surety_rust::process::Scratch;
 use crate::Error;
 use crate::clang::{self, Clang};
 use crate::instrument::{self, Linked, Source, Target};
-use crate::rewrite::{self, CHECKER, Contract};
+use crate::rewrite::{self, CHECKER, Contract, Rewritten};
 
 pub(crate) const PRELUDE: &str = include_str!("../runtime/prelude.h");
 pub(crate) const ENVIRONMENT: &str = include_str!("../runtime/environment.c");
@@ -40,7 +40,9 @@ const WARNINGS: [(&str, &str); 6] = [
     ("-Wshift-negative-value", "overflow"),
 ];
 /// The runtime checks what clang's own versions of these would not.
-const NOT_BUILT_IN: [&str; 7] = ["memcpy", "memmove", "memset", "bzero", "abs", "labs", "llabs"];
+const NOT_BUILT_IN: [&str; 8] = ["memcpy", "mempcpy", "memmove", "memset", "bzero", "abs", "labs", "llabs"];
+const FRESH_IS_WHOLE: &str =
+    "fresh memory is aligned, and no function relies on its being a whole allocation of exactly the size stated";
 /// `-O1` with no passes gives lifetime markers, and leaves every check in.
 const TO_TEXT: [&str; 9] = [
     "-S",
@@ -61,6 +63,13 @@ pub struct Options {
     pub malloc_may_fail: bool,
     /// Whether a call runs the callee's body even if it has a contract.
     pub runs_bodies: bool,
+}
+
+/// One file, preprocessed and with its contracts made into plain C.
+pub struct Prepared {
+    pub path: PathBuf,
+    flags: Vec<String>,
+    rewritten: Rewritten,
 }
 
 /// One compiled file.
@@ -93,6 +102,8 @@ pub struct Build<'u> {
     /// Why nothing can be said of any entry.
     pub unsupported: Option<String>,
     pub remarks: Vec<Remark>,
+    /// What the models of the things that it uses take for granted.
+    pub assumptions: Vec<String>,
     /// Each function whose contract stands in for it, and whether it has a body.
     pub stubs: BTreeSet<(String, bool)>,
     pub(crate) units: Vec<&'u Unit>,
@@ -114,7 +125,7 @@ pub fn is_user_file(file: &str) -> bool {
 }
 
 /// `flags` are for clang's preprocessor, or choose a dialect.
-pub fn compile(clang: &Clang, path: &Path, flags: &[String], options: &Options) -> Result<Unit, Error> {
+pub fn prepare(clang: &Clang, path: &Path, flags: &[String]) -> Result<Prepared, Error> {
     std::fs::File::open(path).map_err(Error::file(path))?;
     let scratch = Scratch::new()?;
     clang::write(&scratch, "assert.h", ASSERT)?;
@@ -129,16 +140,27 @@ pub fn compile(clang: &Clang, path: &Path, flags: &[String], options: &Options) 
         Path::new(".").join(path)
     });
     let rewritten = rewrite::rewrite(decode(&clang::run(&mut preprocess, path)?.stdout))?;
+    Ok(Prepared { path: path.to_owned(), flags: flags.to_vec(), rewritten })
+}
 
+/// `all` are the files that this one may be linked with, itself included.
+pub fn compile(clang: &Clang, file: &Prepared, all: &[Prepared], options: &Options) -> Result<Unit, Error> {
+    let (Prepared { path, flags, rewritten }, scratch) = (file, Scratch::new()?);
+    // Clang would fold a call of the program's own `strlen` as if it were the library's.
+    let own: BTreeSet<&str> = all.iter().flat_map(|file| &file.rewritten.own_names).map(String::as_str).collect();
+    let words = rewritten.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let not_built_in: BTreeSet<&str> = words.filter(|word| own.contains(word)).chain(NOT_BUILT_IN).collect();
     let mut translate = clang.command();
     translate.args(TO_TEXT).args(["-g", "-fdebug-compilation-dir=.", "-fno-discard-value-names"]);
     translate.args([
         "-fno-caret-diagnostics",
         "-fno-show-column",
+        // A variable that is returned would otherwise live in its caller's memory.
+        "-fno-elide-constructors",
         "-fno-sanitize-recover=all",
         "-fno-sanitize-ignorelist",
     ]);
-    translate.args(NOT_BUILT_IN.map(|name| format!("-fno-builtin-{name}")));
+    translate.args(not_built_in.iter().map(|name| format!("-fno-builtin-{name}")));
     translate.args(flags.iter().filter(|flag| flag.starts_with("-f") || flag.starts_with("-std=")));
     translate.args(options.sanitizers().map(|name| format!("-fsanitize={name}")));
     translate.args(WARNINGS.iter().filter(|entry| options.checks(entry.1)).map(|entry| entry.0));
@@ -157,9 +179,9 @@ pub fn compile(clang: &Clang, path: &Path, flags: &[String], options: &Options) 
         main: instrument::line_of_main(&text),
         remarks: remarks.map(remark).collect(),
         text,
-        contracts: rewritten.contracts,
+        contracts: rewritten.contracts.clone(),
         is_deductive: rewritten.is_deductive,
-        unsupported: rewritten.unsupported,
+        unsupported: rewritten.unsupported.clone(),
     })
 }
 
@@ -203,6 +225,7 @@ impl<'u> Build<'u> {
             is_deductive: units.iter().any(|unit| unit.is_deductive),
             unsupported: units.iter().find_map(|unit| unit.unsupported.clone()),
             remarks: units.iter().flat_map(|unit| unit.remarks.clone()).collect(),
+            assumptions: Vec::new(),
             stubs: BTreeSet::new(),
             units,
             runtime,
@@ -215,6 +238,11 @@ impl<'u> Build<'u> {
         }
         if linked.has_constructors() {
             build.unsupported = Some("a constructor or destructor function has no model".to_owned());
+        }
+        build.assumptions = linked.assumptions();
+        let mut contracts = build.units.iter().flat_map(|unit| &unit.contracts);
+        if contracts.any(|contract| contract.text.contains("__CPROVER_is_fresh")) {
+            build.assumptions.push(FRESH_IS_WHOLE.to_owned());
         }
         let mut checked = BTreeSet::new();
         for (index, unit) in build.units.iter().enumerate() {

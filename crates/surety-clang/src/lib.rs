@@ -12,7 +12,7 @@ mod replay;
 mod rewrite;
 mod tokens;
 
-pub use build::{Build, Entry, Options, Remark, Unit, compile, is_user_file};
+pub use build::{Build, Entry, Options, Prepared, Remark, Unit, compile, is_user_file, prepare};
 pub use clang::Clang;
 pub use commands::Commands;
 pub use error::Error;

@@ -45,6 +45,10 @@ pub fn assumptions(exploration: &Exploration, job: &Job) -> Vec<String> {
     assumed.extend(
         exploration.assumptions.iter().filter(is_shared).map(|&found| crate::check::assumption(found).to_owned()),
     );
+    if exploration.assumptions.contains(&Assumption::OneFloatResult) {
+        assumed.push("float arithmetic rounds each operation to nearest, and gives the canonical quiet NaN".to_owned());
+    }
+    assumed.extend(job.build.assumptions.iter().cloned());
     assumed.extend(options.unchecked.iter().map(|kind| match &**kind {
         "overflow" => "signed arithmetic wraps".to_owned(),
         kind => format!("no `{kind}` failure happens"),

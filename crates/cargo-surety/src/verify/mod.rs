@@ -92,19 +92,31 @@ fn compile(
         Some(path) => Commands::read(path)?,
         None => Commands::near(&files[0])?,
     };
-    let compiled = workers::map(arguments.workers(), files, |file| {
+    let prepared = workers::map(arguments.workers(), files, |file| {
         let flags: Vec<_> = commands.flags(file).into_iter().chain(arguments.flags()).collect();
-        surety_clang::compile(clang, file, &flags, options).map_err(|error| error.to_string())
+        surety_clang::prepare(clang, file, &flags).map_err(|error| error.to_string())
     })?;
-    let mut units = Vec::new();
-    for (file, compiled) in files.iter().zip(compiled) {
-        match compiled {
-            Ok(Ok(unit)) => units.push(unit),
+    let prepared = successes(files.iter().zip(prepared), errors);
+    let compiled = workers::map(arguments.workers(), &prepared, |file| {
+        surety_clang::compile(clang, file, &prepared, options).map_err(|error| error.to_string())
+    })?;
+    Ok(successes(prepared.iter().map(|file| &file.path).zip(compiled), errors))
+}
+
+/// The outer error of a result is a worker's panic.
+fn successes<'f, T>(
+    results: impl Iterator<Item = (&'f PathBuf, Result<Result<T, String>, impl std::fmt::Display>)>,
+    errors: &mut Vec<String>,
+) -> Vec<T> {
+    let mut kept = Vec::new();
+    for (file, result) in results {
+        match result {
+            Ok(Ok(value)) => kept.push(value),
             Ok(Err(error)) => errors.push(error),
             Err(panic) => errors.push(format!("internal error while compiling {}: Surety {panic}", file.display())),
         }
     }
-    Ok(units)
+    kept
 }
 
 /// Each file that defines `main` makes a program with all those that do not.

@@ -2,7 +2,8 @@
 //!
 //! The mark is `//~ VERDICT`, the worst of the file's results, or `//~ NOT-PROVEN` for any but a proof. `VIOLATED` is
 //! followed by all the kinds that fail, and by `replayed` if a native run must confirm one. A line `//@ flags: …`
-//! adds flags. `SURETY_CASE=NAME` runs only the files whose name holds NAME.
+//! adds flags, and `//@ assumes: …` gives words that a result must list as assumed.
+//! `SURETY_CASE=NAME` runs only the files whose name holds NAME.
 
 use crate::support::{Sandbox, files_under, text};
 use std::collections::BTreeSet;
@@ -39,5 +40,7 @@ fn mistake(path: &Path) -> Option<String> {
         ("PROVEN", Some("PROVEN")) => results.iter().all(|result| result["bounds"].is_null()) && run.status == 0,
         _ => worst == Some(expected),
     };
-    (!is_right).then(|| format!("{name} should be {expected} {words:?}:\n{}{}", run.stdout, run.stderr))
+    let assumed = source.lines().find_map(|line| line.strip_prefix("//@ assumes: "));
+    let is_listed = assumed.is_none_or(|words| results.iter().any(|r| r["assumes"].to_string().contains(words)));
+    (!is_right || !is_listed).then(|| format!("{name} should be {expected} {words:?}:\n{}{}", run.stdout, run.stderr))
 }

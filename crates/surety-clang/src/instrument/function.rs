@@ -43,6 +43,7 @@ impl<'a, 't> Function<'a, 't> {
             if !text::location(line).is_empty() {
                 text::location(line).clone_into(&mut self.out.location);
             }
+            self.check_constant_moves(line);
             match (self.locals.marked_at(index), text::instruction(line)) {
                 (Some((name, used)), _) => self.mark(index, name, used),
                 (_, (Some(name), "alloca", _)) => {
@@ -84,6 +85,14 @@ impl<'a, 't> Function<'a, 't> {
         if self.is_for_engine() && self.lines[first..].iter().any(|line| text::instruction(line).1 == "alloca") {
             let mark = self.out.compute("call ptr @__surety_mark()");
             self.epilogue.push(format!("call void @__surety_release(ptr {mark})"));
+        }
+        // A function that ends with no `return` would leave the caller's last result there.
+        if let Some(slot) = self.module.symbols[self.name].parameters().first()
+            && let Some(ty) = text::attribute(slot, "sret")
+        {
+            let name = format!("the result of {}", super::display_name(self.name));
+            let source = self.out.source(Source { name, ..Source::default() });
+            self.out.fill_arbitrarily(text::value(slot), ty, None, source);
         }
         for (name, _) in declared {
             let local = &self.locals.all[name];
@@ -150,18 +159,44 @@ impl<'a, 't> Function<'a, 't> {
             }
             ("getelementptr", Some(result)) if self.is_for_engine() => {
                 self.out.line(line);
-                let operands = operands();
-                for index in operands[2..].iter().filter_map(|operand| operand.strip_prefix("i64 ")) {
-                    if !index.parse::<i64>().is_ok_and(|index| index.unsigned_abs() <= LONGEST_PLAIN_STEP) {
-                        self.out
-                            .emit(&format!("call void @__surety_moved({}, ptr {result}, i64 {index})", operands[1]));
-                    }
+                return self.check_move(&operands(), result);
+            }
+            // Older versions of clang test the alignment of a global's element in a constant, which the engine cannot read.
+            ("br", _) if rest.starts_with("i1 icmp ") => {
+                let parts = text::split(rest);
+                if let Some((test, operands)) = parts[0]["i1 ".len()..].split_once(" (")
+                    && let [left, right] = text::split(operands)[..]
+                {
+                    let holds = self.out.compute(&format!("{test} {left}, {}", text::leading_type(right).1));
+                    return self.out.line(&format!("  br i1 {holds}, {}", parts[1..].join(", ")));
                 }
-                return;
             }
             _ => {}
         }
         self.out.line(line);
+    }
+
+    /// `operands` are those of a `getelementptr`.
+    fn check_move(&mut self, operands: &[&str], result: &str) {
+        for index in operands.iter().skip(2).filter_map(|operand| operand.strip_prefix("i64 ")) {
+            if !index.parse::<i64>().is_ok_and(|index| index.unsigned_abs() <= LONGEST_PLAIN_STEP) {
+                self.out.emit(&format!("call void @__surety_moved({}, ptr {result}, i64 {index})", operands[1]));
+            }
+        }
+    }
+
+    /// Clang folds arithmetic on a global's address into the instruction that uses it.
+    fn check_constant_moves(&mut self, line: &str) {
+        if !self.is_for_engine() || text::instruction(line).1 == "phi" {
+            return;
+        }
+        for (start, _) in line.match_indices("getelementptr ") {
+            let Some((words, rest)) = line[start..].split_once('(') else { continue };
+            if words.split_whitespace().all(|word| ["getelementptr", "inbounds", "nuw", "nusw"].contains(&word)) {
+                let operands = text::split(rest);
+                self.check_move(&operands, &format!("{words}({})", operands.join(", ")));
+            }
+        }
     }
 
     /// `size` is a value in bytes, or else a type.
@@ -198,6 +233,7 @@ impl<'a, 't> Function<'a, 't> {
         };
         let mut calls = self.lines.iter().copied().filter(|line| text::instruction(line).1 == "call");
         global.starts_with(&format!("@{}.", self.name))
+            && self.linked.is_always_replaced(self.module, self.name)
             && calls.all(|line| is_harmless(&line))
             && uses.all(|line| is_direct(&line))
     }

@@ -7,6 +7,7 @@
 //!
 //! The text for a native replay makes the same arbitrary choices in the same order, and has none of the checks.
 
+mod assumptions;
 mod function;
 mod locals;
 mod module;
@@ -15,6 +16,7 @@ mod writer;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use self::assumptions::ERRNO;
 use self::function::Function;
 use self::module::{Module, Symbol};
 use self::writer::{HOOKS, Writer};
@@ -178,6 +180,8 @@ impl<'t> Linked<'t> {
                     module.symbols.contains_key(&*stub) && (self.replaces_calls || !self.defines(module, name));
                 if may_replace && is_replaced && within.strip_prefix(CHECKER) != Some(name) {
                     Some(stub)
+                } else if may_replace && matches!(name, "reach_error" | "__VERIFIER_error") {
+                    Some(format!("{MODEL}{name}"))
                 } else if name == "main" && self.target == Target::Native {
                     Some("__surety_main".to_owned())
                 } else if !module.symbols.contains_key(name) || self.defines(module, name) {
@@ -217,6 +221,11 @@ impl<'t> Linked<'t> {
                     source,
                 );
             }
+            if group == "mutable" && self.takes_from_library(module, ERRNO) {
+                let errno = Source { name: "errno".to_owned(), format: Format::Signed, ..Source::default() };
+                let (source, address) = (out.source(errno), out.compute(&format!("call ptr @{ERRNO}()")));
+                out.fill_arbitrarily(&address, "i32", None, source);
+            }
             out.line("  ret void\n}");
             let others = (0..self.modules.len()).filter(|&other| other != index);
             others.for_each(|other| out.line(&format!("declare void @__surety_{group}.{other}()")));
@@ -248,6 +257,13 @@ impl<'t> Linked<'t> {
                 out.line("@argv_of_main = external global [0 x ptr]");
             }
         }
+    }
+
+    /// Whether every call of the module's function goes to a contract, so that only its checker runs its body.
+    fn is_always_replaced(&self, module: &Module, function: &str) -> bool {
+        let has_stub = |module: &Module| module.symbols.contains_key(&*format!("{STUB}{function}"));
+        let mut callers = self.modules.iter().filter(|other| other.symbols.contains_key(function));
+        self.replaces_calls && has_stub(module) && (module.symbols[function].is_internal || callers.all(has_stub))
     }
 
     fn defines(&self, module: &Module, name: &str) -> bool {

@@ -71,6 +71,18 @@ impl<'t> Module<'t> {
         self.field(node, "arg").is_some() || self.field(node, "flags").is_some_and(|flags| flags.contains("Artificial"))
     }
 
+    /// Whether a local variable or a member is itself `const`, and not just a pointer to something that is.
+    pub fn has_constant_local(&self) -> bool {
+        let is_constant = |ty: Option<&'t str>| {
+            let tags = std::iter::successors(ty, |node| self.field(node, "baseType")).map(|ty| self.field(ty, "tag"));
+            tags.take_while(|tag| *tag != Some("DW_TAG_pointer_type")).any(|tag| tag == Some("DW_TAG_const_type"))
+        };
+        self.metadata.iter().any(|(node, text)| {
+            text.contains("DILocalVariable(") && is_constant(self.field(node, "type"))
+                || text.contains("tag: DW_TAG_member") && is_constant(self.field(node, "baseType"))
+        })
+    }
+
     pub fn line_of(&self, node: &str) -> Option<u32> {
         self.field(node, "line")?.parse().ok()
     }

@@ -55,7 +55,7 @@ fn expand(name: &Tree, group: &Tree, declares_assert: bool) -> Result<Option<Vec
         return Ok(None);
     }
     Ok(Some(match (&*name.text, &split(inside, ",")[..]) {
-        ("__CPROVER_assume", _) => quote(at, "__surety_assume($0)", &[inside]),
+        ("__CPROVER_assume", _) => quote(at, "__surety_restrict($0)", &[inside]),
         ("__CPROVER_assert" | "__CPROVER_precondition" | "__CPROVER_postcondition", _) => {
             quote(at, "__surety_assert($0)", &[inside])
         }

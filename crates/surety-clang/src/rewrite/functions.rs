@@ -3,7 +3,7 @@
 use super::clauses::{self, Clauses, Entry, Kind, RESULT, is_clause, sealed};
 use super::error;
 use crate::Error;
-use crate::tokens::{Tree, find, quote, spell, split};
+use crate::tokens::{Tree, find, literal, quote, spell, split};
 
 /// What the names of those two functions start with.
 pub(crate) const CHECKER: &str = "__surety_checker_";
@@ -58,6 +58,23 @@ pub(super) fn rewrite(trees: &[Tree]) -> Result<(Vec<Tree>, Vec<Contract>), Erro
     }
     done.extend_from_slice(rest);
     Ok((done, contracts))
+}
+
+/// The functions to which the file gives a body or a contract, and perhaps some other words.
+pub(super) fn own_names(trees: &[Tree]) -> Vec<String> {
+    let mut names = Vec::new();
+    for (index, _) in trees.iter().enumerate().filter(|(_, tree)| tree.is("{") || is_clause(tree)) {
+        // A definition in the old style declares its parameters between their list and its body.
+        let is_old = index > 0 && trees[index - 1].is(";");
+        let header = trees[..index].iter().rev().take_while(|tree| !tree.is("{") && (is_old || !tree.is(";")));
+        let start = index - header.count();
+        let calls = trees[start..index].windows(2).rev().filter(|pair| pair[1].is("(") || pair[0].is("("));
+        for pair in calls.take(if is_old { 1 } else { usize::MAX }) {
+            let words = [&pair[0]].into_iter().chain(pair[0].inside.last()).filter(|tree| tree.is_word());
+            names.extend(words.map(|word| word.text.to_string()));
+        }
+    }
+    names
 }
 
 impl<'t> Signature<'t> {
@@ -129,6 +146,8 @@ impl<'t> Signature<'t> {
         for (index, (condition, pointer)) in freed(clauses)?.into_iter().enumerate() {
             let variable = quote(at, &format!("__surety_freed_{index}"), &[]);
             listed.extend(quote(at, "void *$0 = ($1) ? (void *)($2) : 0;", &[&variable, &condition, pointer]));
+            let message = literal(at, &format!("`{name}` may free `{}`, which cannot be freed", spell(pointer)));
+            listed.extend(quote(at, "__surety_require_freeable($0, $1);", &[&variable, &message]));
             frees.extend(quote(at, "__surety_maybe_free($0);", &[&variable]));
         }
         let (declare, give) = if self.is_void() { (String::new(), "") } else { (format!("$0 {RESULT};"), RESULT) };

@@ -2,6 +2,7 @@
 
 mod clauses;
 mod expressions;
+mod extensions;
 mod functions;
 mod loops;
 
@@ -14,6 +15,8 @@ pub(crate) use self::functions::{CHECKER, Contract, STUB};
 pub(crate) struct Rewritten {
     pub text: String,
     pub contracts: Vec<Contract>,
+    /// The functions that have a body or a contract here.
+    pub own_names: Vec<String>,
     /// Whether there is a contract or a quantifier.
     pub is_deductive: bool,
     /// Something that changes the meaning of the whole file, and has no model.
@@ -21,13 +24,19 @@ pub(crate) struct Rewritten {
 }
 
 pub(crate) fn rewrite(preprocessed: String) -> Result<Rewritten, Error> {
-    let Some(trees) = tokens::parse(&preprocessed) else {
+    let Some(mut trees) = tokens::parse(&preprocessed) else {
         return Ok(Rewritten { text: preprocessed, ..Rewritten::default() });
     };
     let is_pragma = |tree: &Tree| tree.text.split_whitespace().take(2).eq(["#pragma", "CPROVER"]);
     let unsupported = tokens::find(&trees, &is_pragma).map(|pragma| {
         format!("`{}` at {}:{} has no model; use --no-check", pragma.text, pragma.at.file(), pragma.at.line)
     });
+    let unsupported = unsupported.or_else(|| {
+        let found = tokens::find(&trees, &extensions::is_unsupported)?;
+        Some(format!("`{}` at {}:{} has no model", found.text, found.at.file(), found.at.line))
+    });
+    extensions::undo(&mut trees, false);
+    let own_names = functions::own_names(&trees);
     let is_deductive =
         tokens::find(&trees, &|tree| clauses::is_clause(tree) || expressions::is_quantifier(tree)).is_some();
     let declares_assert = trees.iter().any(|tree| tree.is("assert"));
@@ -37,7 +46,7 @@ pub(crate) fn rewrite(preprocessed: String) -> Result<Rewritten, Error> {
         body.inside = expressions::rewrite(&body.inside, declares_assert)?;
     }
     clauses::reject_leftovers(&trees)?;
-    Ok(Rewritten { text: tokens::print(&trees), contracts, is_deductive, unsupported })
+    Ok(Rewritten { text: tokens::print(&trees), contracts, own_names, is_deductive, unsupported })
 }
 
 fn error(tree: &Tree, problem: impl Into<String>) -> Error {

@@ -64,13 +64,24 @@ impl<'p> Machine<'p> {
     /// `extent` is as in `enum __surety_extent`. With the two that reach the object's end, `size` only says whether the
     /// target applies.
     pub(super) fn give_range(&mut self, state: &mut State<'p>, start: Value, size: Value, extent: u64) -> Step<()> {
+        // The innermost region is the target's own. A call keeps a constant target, so as to report it.
+        let is_call = state.regions.iter().rev().nth(1).is_some_and(|region| region.kind == Kind::Call);
         let access = match self.pointee(state, start)? {
             Pointee::Object(access) if is_writable(state, access.object) => access,
+            Pointee::Object(access @ Access { object: ObjectId::Global(_), .. }) if is_call => access,
             _ => return Err(give(state, &[Value::ZERO; 2])),
         };
         let whole = self.located(state, access).size;
         let (start, offset, length) = match extent {
-            0 => (start, access.offset, size),
+            0 if !is_call => (start, access.offset, size),
+            // The body may have been checked with a target that fits, so one that overruns here is cut short.
+            0 => {
+                let [whole, offset, size] = [whole, access.offset, size].map(|value| value.term(&mut self.terms, 64));
+                let rest = self.terms.sub(whole, offset);
+                let fits = self.terms.ule(size, rest);
+                let length = if self.decide(state, fits)? { size } else { rest };
+                (start, access.offset, Value::of_term(&self.terms, length))
+            }
             1 => {
                 let [whole, offset] = [whole, access.offset].map(|value| value.term(&mut self.terms, 64));
                 let rest = self.terms.sub(whole, offset);
@@ -135,6 +146,9 @@ impl<'p> Machine<'p> {
             Kind::Loop => self.spans(state, &region.current)?,
             _ => self.spans(state, &region.pending)?,
         };
+        if region.kind == Kind::Call {
+            self.reject_constants(state, &region.pending)?;
+        }
         if region.kind != Kind::Function {
             self.announce(state, &frame)?;
             if region.kind == Kind::Call {
@@ -195,6 +209,18 @@ impl<'p> Machine<'p> {
                 self.write(state, span.start(), bytes as usize, value)?;
             } else if let Some(object) = state.memory.get_mut(span.object).filter(|_| span.size != Value::ZERO) {
                 self.forget_within(object, span.offset, span.size);
+            }
+        }
+        Ok(())
+    }
+
+    /// A body is checked with fresh memory that it can write, so a caller must give it such memory.
+    fn reject_constants(&mut self, state: &mut State<'p>, targets: &[Target]) -> Step<()> {
+        for target in targets {
+            if matches!(self.pointee(state, target.start)?, Pointee::Object(at) if !is_writable(state, at.object)) {
+                let size = target.size.term(&mut self.terms, 64);
+                let is_empty = self.terms.test_constant(TestOp::Eq, size, 0);
+                self.demand(state, is_empty, "frame-write", "the callee's assigns clause covers constant memory")?;
             }
         }
         Ok(())

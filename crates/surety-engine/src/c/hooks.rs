@@ -17,6 +17,7 @@ pub(crate) enum Hook {
     Forget,
     Uninterpreted,
     Assume,
+    Restrict,
     Check,
     Fail,
     Unsupported,
@@ -62,6 +63,7 @@ impl Hook {
             "arbitrary" => Hook::Arbitrary,
             "forget" => Hook::Forget,
             "assume" => Hook::Assume,
+            "restrict" => Hook::Restrict,
             "check" => Hook::Check,
             "fail" => Hook::Fail,
             "unsupported" => Hook::Unsupported,
@@ -162,7 +164,10 @@ impl<'p> Machine<'p> {
             }
             (Hook::Begin, []) => self.begin(state),
             (Hook::Forget, &[address, size]) => self.forget(state, address, size),
-            (Hook::Assume, &[condition]) => {
+            (Hook::Restrict | Hook::Exit, _) if super::regions::is_in_clause(state) => {
+                Err(unsupported("a clause that calls a function which assumes, aborts or exits"))
+            }
+            (Hook::Assume | Hook::Restrict, &[condition]) => {
                 let holds = self.truth(condition);
                 self.assume(state, holds).inspect_err(|_| self.note_end(state, false))
             }

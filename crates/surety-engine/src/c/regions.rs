@@ -125,6 +125,10 @@ pub(super) fn is_new(state: &State<'_>, object: ObjectId) -> bool {
     state.regions.iter().rfind(|region| region.is_contract()).is_some_and(|region| region.has_made(object))
 }
 
+pub(super) fn is_in_clause(state: &State<'_>) -> bool {
+    state.regions.iter().any(|region| !region.is_contract())
+}
+
 pub(super) fn check_purity(state: &State<'_>, object: ObjectId) -> Step<()> {
     let is_effect = state.regions.iter().any(|region| !region.is_contract() && !region.has_made(object));
     if is_effect { Err(unsupported("a contract with a side effect")) } else { Ok(()) }

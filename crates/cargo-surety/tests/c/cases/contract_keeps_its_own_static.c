@@ -1,0 +1,2 @@
+//~ PROVEN
+unsigned next(void) __CPROVER_assigns() { static unsigned count; return count++; }
