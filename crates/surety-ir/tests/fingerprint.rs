@@ -82,7 +82,6 @@ fn other_code_and_numbering_do_not_count() {
         ("!4", "!14"),
         ("@vtable.0", "@vtable.9"),
         ("a comment", "another @unrelated"),
-        ("/scratch", "/other"),
         ("\"00\"", "\"ff\""),
     ] {
         assert_eq!(fingerprint(&program(&[edit]), "entry"), original, "{edit:?}");
@@ -93,6 +92,7 @@ fn other_code_and_numbering_do_not_count() {
 fn all_that_is_reached_counts() {
     let original = fingerprint(&program(&[]), "entry");
     for edit in [
+        ("/scratch", "/other"),
         ("store i8 77", "store i8 78"),
         ("define void @elsewhere", "define void @renamed"),
         ("{ i32, i8 }", "{ i64, i8 }"),
