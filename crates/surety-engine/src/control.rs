@@ -8,7 +8,7 @@ use surety_term::{Range, Term};
 
 use crate::function::{Function, Marks};
 use crate::machine::{Machine, Step, Stop};
-use crate::outcome::GapKind;
+use crate::outcome::{GapKind, Limit};
 use crate::schedule::Pause;
 use crate::state::{Phase, State, Turns};
 use crate::value::Value;
@@ -20,6 +20,8 @@ const TURNS_BETWEEN_PARKINGS: u64 = 512;
 const TURNS_BEFORE_SNAPSHOT: u64 = 256;
 const LONGEST_CYCLE: u64 = 16;
 const TURNS_BETWEEN_CHECKS: u64 = 8;
+/// Each turn that forks costs memory for good. This many cover a 16-bit count, and a wider one would never end.
+const MOST_FORKED_TURNS: u64 = 70_000;
 const TURNS_BEFORE_DOUBT: u64 = 8;
 const MOST_DOUBTED_TURNS: u64 = 512;
 const CONFLICTS_PER_TURN: u64 = 100;
@@ -181,6 +183,9 @@ impl<'p> Machine<'p> {
         // A path that no input takes could otherwise go round for ever.
         if count >= TURNS_BEFORE_DOUBT && count.is_power_of_two() {
             self.witness(state, Budget { conflicts: CONFLICTS_PER_TURN * count.min(MOST_DOUBTED_TURNS) })?;
+        }
+        if count > MOST_FORKED_TURNS && state.path.condition_count() as u64 > MOST_FORKED_TURNS {
+            return Err(Stop::gap(GapKind::Stopped { limit: Limit::Effort, iterations: None }));
         }
         if count >= TURNS_BEFORE_SNAPSHOT && count - (1 << count.ilog2()) <= LONGEST_CYCLE {
             watch_for_cycle(state, count)?;
