@@ -59,7 +59,7 @@ fn tools() -> Vec<Tool> {
 }
 
 fn version(program: &str, advice: &str) -> Result<String, String> {
-    let output = surety_rust::process::run(Command::new(program).arg("--version")).ok();
+    let output = surety_process::run(Command::new(program).arg("--version")).ok();
     let output = output.filter(|output| output.status.success()).ok_or(advice)?;
     Ok(first_line(&String::from_utf8_lossy(&output.stdout)))
 }

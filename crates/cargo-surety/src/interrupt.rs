@@ -12,7 +12,7 @@ const INTERRUPTED: i32 = 130;
 pub fn install() -> anyhow::Result<()> {
     ctrlc::set_handler(|| {
         let _stopped = RUNNING.write();
-        surety_rust::kill_children();
+        surety_process::kill_children();
         crate::terminal::error("interrupted");
         // SAFETY: `_exit` has no precondition. Unlike `exit`, it runs no C++ destructor under a working solver.
         unsafe { libc::_exit(INTERRUPTED) }

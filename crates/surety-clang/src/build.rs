@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::Arc;
 
 use surety_ir::Module;
-use surety_rust::process::Scratch;
+use surety_process::Scratch;
 
 use crate::Error;
 use crate::clang::{self, Clang};

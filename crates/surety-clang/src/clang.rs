@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use surety_rust::process::{self, Scratch};
+use surety_process::Scratch;
 
 use crate::Error;
 
@@ -43,7 +43,7 @@ impl Clang {
         let source = write(&scratch, "empty.c", "int main(void) { return 0; }\n")?;
         let mut link = self.command();
         link.arg("-fsanitize=address").arg(source).arg("-o").arg(scratch.path().join("empty"));
-        Ok(process::run(&mut link)?.status.success())
+        Ok(surety_process::run(&mut link)?.status.success())
     }
 
     pub(crate) fn command(&self) -> Command {
@@ -56,7 +56,7 @@ impl Clang {
     }
 
     fn at(path: &Path) -> Option<Clang> {
-        let output = process::run(Command::new(path).arg("--version")).ok()?;
+        let output = surety_process::run(Command::new(path).arg("--version")).ok()?;
         let text = String::from_utf8_lossy(&output.stdout);
         let version = text.split_once("clang version ")?.1.split_whitespace().next()?.to_owned();
         Some(Clang { path: path.to_owned(), major: version.split('.').next()?.parse().ok()?, version })
@@ -69,7 +69,7 @@ impl Clang {
 
 /// Runs clang on behalf of the file at `path`.
 pub(crate) fn run(command: &mut Command, path: &Path) -> Result<Output, Error> {
-    let output = process::run(command)?;
+    let output = surety_process::run(command)?;
     if output.status.success() {
         return Ok(output);
     }

@@ -26,7 +26,7 @@ pub enum Error {
     #[error("cannot read what clang made: {0}")]
     Ir(#[from] surety_ir::Error),
     #[error(transparent)]
-    Process(#[from] surety_rust::Error),
+    Process(#[from] surety_process::Error),
 }
 
 impl Error {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use surety_rust::process::{Child, Scratch};
+use surety_process::{Child, Scratch};
 
 use crate::Error;
 use crate::build::{Build, ENVIRONMENT, Entry, PRELUDE};

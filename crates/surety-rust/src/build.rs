@@ -6,7 +6,6 @@ use crate::hidden_methods;
 use crate::library::unreadable;
 use crate::model::{Crate, ModuleId, Origin, Ty};
 use crate::plan::{Entry, Planned, Refusals, Scope, Wishes};
-use crate::process::Scratch;
 use crate::replay::{BINARY, Replayer};
 use crate::rustc::{self, Diagnostic, ENGINE_FLAGS, NATIVE_FLAGS, Outcome, Run};
 use crate::shadow::{Shadow, generated_module};
@@ -18,6 +17,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 use surety_ir::Module;
+use surety_process::Scratch;
 
 /// Each round leaves out what the last one refused, and two or three are usual.
 const MOST_ROUNDS: usize = 24;

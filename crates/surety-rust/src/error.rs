@@ -18,11 +18,20 @@ pub enum Error {
     /// A piece of Rust in the [`Request`](crate::Request) is malformed. `role` is, say, `--prove`.
     #[error("{role}: cannot use `{text}`: {problem}")]
     Request { role: String, text: String, problem: String },
-    /// [`kill_children`](crate::kill_children) was called.
+    /// [`kill_children`](surety_process::kill_children) was called.
     #[error("interrupted")]
     Interrupted,
     #[error("internal error: {0}")]
     Internal(String),
+}
+
+impl From<surety_process::Error> for Error {
+    fn from(error: surety_process::Error) -> Error {
+        match error {
+            surety_process::Error::Io { action, path, source } => Error::Io { action, path, source },
+            surety_process::Error::Interrupted => Error::Interrupted,
+        }
+    }
 }
 
 impl Error {

@@ -1,6 +1,5 @@
 //! What is built once for each toolchain: the IR of std, the runtime in both its forms, and the replay loader.
 
-use crate::process::{Child, Scratch};
 use crate::rustc::{ENGINE_FLAGS, NATIVE_FLAGS};
 use crate::{Error, Toolchain};
 use std::fs::{self, File};
@@ -10,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use surety_ir::Module;
+use surety_process::{Child, Scratch};
 
 macro_rules! embedded {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../runtime/", $name)))),*] };

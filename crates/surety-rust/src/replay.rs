@@ -3,7 +3,6 @@
 use crate::cargo::Store;
 use crate::model::{Crate, Style};
 use crate::plan::Planned;
-use crate::process::{Child, Scratch};
 use crate::rustc::{self, Outcome, Run};
 use crate::{Error, witness};
 use std::fs;
@@ -13,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
+use surety_process::{Child, Scratch};
 
 /// The name of the dynamic library, as a file and in a store.
 pub(crate) const BINARY: &str = "replay.so";

@@ -1,12 +1,12 @@
 //! Runs rustc and reads what it says.
 
 use crate::Error;
-use crate::process::Child;
 use crate::syntax::normalise;
 use serde::Deserialize;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
+use surety_process::Child;
 
 /// The flags of all code that the engine reads. At this level rustc marks the lifetimes of variables, and with the
 /// passes taken away LLVM changes nothing. The `v0` mangling keeps generic arguments in names.

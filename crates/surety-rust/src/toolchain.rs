@@ -1,10 +1,10 @@
 //! The user's compiler.
 
 use crate::Error;
-use crate::process::{Child, run};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use surety_process::{Child, run};
 
 /// The runtime and the harnesses use `#[unsafe(no_mangle)]`, which came with this minor version.
 const OLDEST_MINOR_VERSION: u32 = 82;

@@ -7,12 +7,12 @@ use super::mirror::Mirror;
 use super::record::{RECORD, Record, read_json};
 use super::wrapper::{BUILD_SCRIPT_MARK, Links, Settings, inherited_environment};
 use crate::library::lock;
-use crate::process::run;
 use crate::rustc::ENGINE_FLAGS;
 use crate::{Error, Toolchain};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use surety_process::run;
 
 /// Cargo as it behaves in one folder, which decides its configuration and its toolchain.
 pub struct Cargo {

@@ -4,11 +4,11 @@
 //! made anew, and all else in them is a link. Paths that lead out of the workspace then work as they do in it.
 
 use crate::Error;
-use crate::process::Scratch;
 use std::ffi::{CString, OsStr};
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use surety_process::Scratch;
 
 pub(super) const LOCK_FILE: &str = "Cargo.lock";
 

@@ -7,7 +7,6 @@ use super::invocation::Invocation;
 use super::record::{self, DERIVED, RECORD, Record, STORED_IR, TEXT_IR, read_json, write_json};
 use crate::Error;
 use crate::library::unreadable;
-use crate::process::Scratch;
 use crate::rustc::{ENGINE_FLAGS, files_read};
 use crate::syntax::normalise;
 use serde::{Deserialize, Serialize};
@@ -19,6 +18,7 @@ use std::process::{Command, ExitCode, ExitStatus};
 use std::time::SystemTime;
 use std::{env, fs};
 use surety_ir::Module;
+use surety_process::Scratch;
 
 /// Cargo sets this for a build script, and so for every compiler that the script runs.
 pub(super) const BUILD_SCRIPT_MARK: &str = "CARGO_CFG_TARGET_ARCH";

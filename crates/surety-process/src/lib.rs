@@ -1,12 +1,27 @@
 //! Child processes and temporary folders, which an interrupt must not leave behind.
 
-use crate::Error;
+use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot {action} {}: {source}", path.display())]
+    Io { action: &'static str, path: PathBuf, source: std::io::Error },
+    /// [`kill_children`] was called.
+    #[error("interrupted")]
+    Interrupted,
+}
+
+impl Error {
+    fn io(action: &'static str, path: impl Into<PathBuf>) -> impl FnOnce(std::io::Error) -> Error {
+        move |source| Error::Io { action, path: path.into(), source }
+    }
+}
 
 /// Ends every child process and its descendants, removes the temporary folders, and refuses to start more.
 pub fn kill_children() {
@@ -31,18 +46,32 @@ pub struct Child {
 impl Child {
     /// Starts a command with no input. The caller says where its output goes.
     pub fn spawn(command: &mut Command) -> Result<Child, Error> {
+        Child::start(command.stdin(Stdio::null()))
+    }
+
+    /// Starts a command that reads `input`. The caller says where its output goes.
+    pub fn spawn_with_input(command: &mut Command, input: Vec<u8>) -> Result<Child, Error> {
+        let mut child = Child::start(command.stdin(Stdio::piped()))?;
+        let mut pipe = child.process.as_mut().and_then(|process| process.stdin.take()).expect("the input is a pipe");
+        // The pipe can fill before the process reads it. A process that ends without reading is no error.
+        let writer = std::thread::Builder::new().spawn(move || pipe.write_all(&input));
+        writer.map_err(Error::io("write to", &child.program))?;
+        Ok(child)
+    }
+
+    fn start(command: &mut Command) -> Result<Child, Error> {
         let program = PathBuf::from(command.get_program());
         // The lock is held across the start, so that an interrupt cannot fall between it and the registration.
         let mut live = live();
         if live.interrupted {
             return Err(Error::Interrupted);
         }
-        let process = command.stdin(Stdio::null()).process_group(0).spawn().map_err(Error::io("run", &program))?;
+        let process = command.process_group(0).spawn().map_err(Error::io("run", &program))?;
         live.groups.push(process.id());
         Ok(Child { group: process.id(), process: Some(process), program })
     }
 
-    pub(crate) fn wait(mut self) -> Result<Output, Error> {
+    pub fn wait(mut self) -> Result<Output, Error> {
         let output = self.process.take().expect("only `wait` and `drop` take the process").wait_with_output();
         if live().interrupted { Err(Error::Interrupted) } else { output.map_err(Error::io("run", &self.program)) }
     }
@@ -83,7 +112,7 @@ impl Scratch {
         Scratch::inside(&std::env::temp_dir())
     }
 
-    pub(crate) fn inside(parent: &Path) -> Result<Scratch, Error> {
+    pub fn inside(parent: &Path) -> Result<Scratch, Error> {
         let mut live = live();
         if live.interrupted {
             return Err(Error::Interrupted);
@@ -98,7 +127,7 @@ impl Scratch {
     }
 
     /// A folder whose path must be the same in every run. The caller holds a lock that keeps other runs from it.
-    pub(crate) fn at(folder: PathBuf) -> Result<Scratch, Error> {
+    pub fn at(folder: PathBuf) -> Result<Scratch, Error> {
         let mut live = live();
         if live.interrupted {
             return Err(Error::Interrupted);
