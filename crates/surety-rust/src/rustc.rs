@@ -72,7 +72,7 @@ struct Expansion {
 
 impl Run {
     pub(crate) fn start(command: &mut Command) -> Result<Run, Error> {
-        Child::spawn(command.arg("--error-format=json").stdout(Stdio::piped()).stderr(Stdio::piped())).map(Run)
+        Ok(Run(Child::spawn(command.arg("--error-format=json").stdout(Stdio::piped()).stderr(Stdio::piped()))?))
     }
 
     pub(crate) fn finish(self) -> Result<Outcome, Error> {
