@@ -4,13 +4,11 @@ use std::collections::HashMap;
 
 use super::locals::{Local, Locals, Use};
 use super::module::Module;
+use super::scopes;
 use super::text::{self, Call};
 use super::writer::Writer;
 use super::{Format, Linked, Source, Target};
 use crate::rewrite::STUB;
-
-/// A constant index beyond this is checked like a variable one.
-const LONGEST_PLAIN_STEP: u64 = 1 << 12;
 
 pub(super) struct Function<'a, 't> {
     linked: &'a Linked<'t>,
@@ -19,6 +17,8 @@ pub(super) struct Function<'a, 't> {
     name: &'t str,
     lines: &'t [&'t str],
     locals: &'a Locals<'t>,
+    /// Those that hold a computed constant address.
+    phis: Vec<&'t str>,
     sources: HashMap<&'t str, usize>,
     /// Writes to its own variables have to be checked, and old values of them can be asked for.
     has_loop_contract: bool,
@@ -31,7 +31,9 @@ impl<'a, 't> Function<'a, 't> {
         let name = text::names(lines[0], '@').next().map_or("", |name| &lines[0][name.start + 1..name.end]);
         let has_loop_contract = lines.iter().any(|line| line.contains("@__surety_varies("));
         let (locals, sources, epilogue) = (&Locals::new(lines), HashMap::new(), Vec::new());
-        Function { linked, module, out, name, lines, locals, sources, has_loop_contract, epilogue }.write_all();
+        let has_address = |line: &&str| line.contains("getelementptr ") && text::instruction(line).1 == "phi";
+        let phis = lines.iter().copied().filter(has_address).collect();
+        Function { linked, module, out, name, lines, locals, phis, sources, has_loop_contract, epilogue }.write_all();
     }
 
     fn write_all(mut self) {
@@ -39,11 +41,19 @@ impl<'a, 't> Function<'a, 't> {
         let is_fixed = |line: &&&str| matches!(text::instruction(line), (Some(name), "alloca", _) if self.locals.all[name].count.is_none());
         let first = 2 + self.lines[2..].iter().take_while(is_fixed).count();
         self.prologue(first);
+        let mut departures = scopes::departures(self.module, self.lines, self.locals).into_iter().peekable();
+        let mut label = self.lines[1];
         for (index, line) in self.lines.iter().enumerate().skip(first) {
             if !text::location(line).is_empty() {
                 text::location(line).clone_into(&mut self.out.location);
             }
-            self.check_constant_moves(line);
+            while let Some((_, name)) = departures.next_if(|departure| departure.0 <= index) {
+                self.make_arbitrary(name);
+            }
+            if !line.starts_with(' ') {
+                label = line;
+            }
+            self.check_constant_moves(line, label);
             match (self.locals.marked_at(index), text::instruction(line)) {
                 (Some((name, used)), _) => self.mark(index, name, used),
                 (_, (Some(name), "alloca", _)) => {
@@ -97,7 +107,8 @@ impl<'a, 't> Function<'a, 't> {
         for (name, _) in declared {
             let local = &self.locals.all[name];
             // The compiler's own scalars are written before they are read, on every path that can be taken.
-            let may_be_unset = local.node.is_some() || !local.is_simple || name == "%retval";
+            let is_variable = local.node.is_some() || scopes::is_undescribed_variable(name, local);
+            let may_be_unset = is_variable || !local.is_simple || name == "%retval";
             let fresh = if self.is_renewed(local) { Use::Declare } else { Use::Start };
             if may_be_unset && !local.is_scoped && self.locals.may_read(local, first - 1, fresh) {
                 self.make_arbitrary(name);
@@ -159,7 +170,7 @@ impl<'a, 't> Function<'a, 't> {
             }
             ("getelementptr", Some(result)) if self.is_for_engine() => {
                 self.out.line(line);
-                return self.check_move(&operands(), result);
+                return self.out.check_move(&operands(), result);
             }
             // Older versions of clang test the alignment of a global's element in a constant, which the engine cannot read.
             ("br", _) if rest.starts_with("i1 icmp ") => {
@@ -176,26 +187,18 @@ impl<'a, 't> Function<'a, 't> {
         self.out.line(line);
     }
 
-    /// `operands` are those of a `getelementptr`.
-    fn check_move(&mut self, operands: &[&str], result: &str) {
-        for index in operands.iter().skip(2).filter_map(|operand| operand.strip_prefix("i64 ")) {
-            if !index.parse::<i64>().is_ok_and(|index| index.unsigned_abs() <= LONGEST_PLAIN_STEP) {
-                self.out.emit(&format!("call void @__surety_moved({}, ptr {result}, i64 {index})", operands[1]));
-            }
-        }
-    }
-
-    /// Clang folds arithmetic on a global's address into the instruction that uses it.
-    fn check_constant_moves(&mut self, line: &str) {
-        if !self.is_for_engine() || text::instruction(line).1 == "phi" {
+    /// Clang folds arithmetic on a global's address into the instruction that uses it. If that is a `phi`, the check
+    /// belongs at the end of the block that the address comes from.
+    fn check_constant_moves(&mut self, line: &str, label: &str) {
+        let opcode = text::instruction(line).1;
+        if !self.is_for_engine() || opcode == "phi" {
             return;
         }
-        for (start, _) in line.match_indices("getelementptr ") {
-            let Some((words, rest)) = line[start..].split_once('(') else { continue };
-            if words.split_whitespace().all(|word| ["getelementptr", "inbounds", "nuw", "nusw"].contains(&word)) {
-                let operands = text::split(rest);
-                self.check_move(&operands, &format!("{words}({})", operands.join(", ")));
-            }
+        self.out.check_constant_moves(line);
+        if opcode == "br" {
+            let from_here = format!(", %{} ]", label.split(':').next().unwrap_or_default());
+            let incoming = self.phis.iter().flat_map(|phi| text::split(phi));
+            incoming.filter(|pair| pair.ends_with(&from_here)).for_each(|pair| self.out.check_constant_moves(pair));
         }
     }
 

@@ -117,6 +117,11 @@ impl<'t> Local<'t> {
         Local { ty: operands[0], count, is_simple, node: None, is_scoped: false, uses: HashMap::new() }
     }
 
+    /// Those that use it.
+    pub fn lines(&self) -> impl Iterator<Item = usize> {
+        self.uses.keys().copied()
+    }
+
     /// `sizes` holds what the lifetime markers have said.
     fn add_use(&mut self, name: &'t str, index: usize, line: &'t str, sizes: &mut HashMap<&'t str, &'t str>) {
         let (_, opcode, rest) = text::instruction(line);

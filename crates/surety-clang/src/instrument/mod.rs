@@ -11,6 +11,7 @@ mod assumptions;
 mod function;
 mod locals;
 mod module;
+mod scopes;
 mod text;
 mod writer;
 
@@ -220,6 +221,10 @@ impl<'t> Linked<'t> {
                     None,
                     source,
                 );
+            }
+            if group == "foreign" && self.target == Target::Engine {
+                let variables = module.symbols.values().filter(|symbol| symbol.variable.is_some());
+                variables.for_each(|variable| out.check_constant_moves(variable.line));
             }
             if group == "mutable" && self.takes_from_library(module, ERRNO) {
                 let errno = Source { name: "errno".to_owned(), format: Format::Signed, ..Source::default() };

@@ -83,6 +83,17 @@ impl<'t> Module<'t> {
         })
     }
 
+    /// The blocks around a location or a variable, innermost first.
+    pub fn scopes_around(&self, node: Option<&str>) -> Vec<&'t str> {
+        let placed = node.filter(|node| self.line_of(node) != Some(0));
+        let innermost = placed.and_then(|node| self.field(node, "scope"));
+        let scopes = std::iter::successors(innermost, |scope| self.field(scope, "scope"));
+        // An `#include` or a `#line` within a block starts no new one.
+        scopes
+            .filter(|scope| self.metadata.get(scope).is_some_and(|text| !text.contains("DILexicalBlockFile(")))
+            .collect()
+    }
+
     pub fn line_of(&self, node: &str) -> Option<u32> {
         self.field(node, "line")?.parse().ok()
     }

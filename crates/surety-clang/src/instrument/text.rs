@@ -102,6 +102,14 @@ pub(super) fn location(line: &str) -> &str {
     &line[start..start + 8 + digits]
 }
 
+/// The node of an instruction's or a debug record's place.
+pub(super) fn location_node(line: &str) -> Option<&str> {
+    match line.trim_start().strip_prefix("#dbg_") {
+        Some(record) => split(record.split_once('(')?.1).last().copied(),
+        None => location(line).strip_prefix(", !dbg "),
+    }
+}
+
 /// Where the names that start with `sigil` are, outside strings.
 pub(super) fn names(text: &str, sigil: char) -> impl Iterator<Item = Range<usize>> {
     unquoted(text).filter(move |&(_, byte)| char::from(byte) == sigil).map(move |(start, _)| {

@@ -21,6 +21,9 @@ pub(super) const HOOKS: [(&str, &str, &str); 15] = [
     ("__surety_model___VERIFIER_error", "void", ""),
 ];
 
+/// A constant index beyond this is checked like a variable one.
+const LONGEST_PLAIN_STEP: u64 = 1 << 12;
+
 #[derive(Default)]
 pub(super) struct Writer {
     pub text: String,
@@ -73,6 +76,27 @@ impl Writer {
             "i64" | "double" => format!("bitcast i64 {wide} to {ty}"),
             "float" => format!("bitcast i32 {} to float", self.compute(&format!("trunc i64 {wide} to i32"))),
             _ => format!("trunc i64 {wide} to {ty}"),
+        }
+    }
+
+    /// `operands` are those of a `getelementptr`.
+    pub fn check_move(&mut self, operands: &[&str], result: &str) {
+        for index in operands.iter().skip(2).filter_map(|operand| operand.strip_prefix("i64 ")) {
+            if !index.parse::<i64>().is_ok_and(|index| index.unsigned_abs() <= LONGEST_PLAIN_STEP) {
+                self.emit(&format!("call void @__surety_moved({}, ptr {result}, i64 {index})", operands[1]));
+            }
+        }
+    }
+
+    /// Checks each constant `getelementptr` in the text.
+    pub fn check_constant_moves(&mut self, text: &str) {
+        for (start, _) in text.match_indices("getelementptr ") {
+            let is_in_string = text[..start].matches('"').count() % 2 == 1;
+            let Some((words, rest)) = text[start..].split_once('(').filter(|_| !is_in_string) else { continue };
+            if words.split_whitespace().all(|word| ["getelementptr", "inbounds", "nuw", "nusw"].contains(&word)) {
+                let operands = text::split(rest);
+                self.check_move(&operands, &format!("{words}({})", operands.join(", ")));
+            }
         }
     }
 
