@@ -18,14 +18,9 @@ fn all_are(verdict: &str, source: &str, flags: &[&str]) {
     }
 }
 
-fn random() -> (fastrand::Rng, usize) {
-    let setting = |name, default| std::env::var(name).map_or(default, |value: String| value.parse::<u64>().unwrap());
-    (fastrand::Rng::with_seed(setting("SURETY_TEST_SEED", 1)), setting("SURETY_TEST_SCALE", 1) as usize)
-}
-
 /// Characters on both sides of places where `answer` changes, since that is where a table goes wrong.
 fn edges<T: PartialEq>(answer: impl Fn(char) -> T) -> Vec<char> {
-    let (mut random, scale) = random();
+    let (mut random, scale) = support::randomness();
     let pairs = ('\0'..char::MAX).zip('\u{1}'..=char::MAX).filter(|&(a, b)| answer(a) != answer(b));
     let pairs = random.choose_multiple(pairs, 30 * scale);
     let mut characters: Vec<char> = pairs.into_iter().flat_map(<[char; 2]>::from).chain([char::MAX]).collect();
@@ -111,7 +106,7 @@ fn log(i: u16, j: u16, k: u16) {
 
 #[test]
 fn maths_gives_what_this_machine_does() {
-    let (mut random, scale) = random();
+    let (mut random, scale) = support::randomness();
     let mut source = String::new();
     macro_rules! check {
         ($($name:ident($($argument:expr)?)),*) => {$({

@@ -27,10 +27,9 @@ struct Tally {
 
 #[test]
 fn verdicts_equal_those_of_enumeration() {
-    let setting = |name, default| std::env::var(name).map_or(default, |value: String| value.parse::<u64>().unwrap());
-    let mut random = fastrand::Rng::with_seed(setting("SURETY_TEST_SEED", 1));
+    let (mut random, scale) = support::randomness();
     let mut tally = Tally::default();
-    for _ in 0..setting("SURETY_TEST_SCALE", 1) {
+    for _ in 0..scale {
         let functions = (0..FUNCTIONS_PER_BATCH).map(|index| generator::function(&format!("f{index}"), &mut random));
         check_batch(&functions.collect::<Vec<_>>(), &mut tally);
     }

@@ -163,3 +163,9 @@ pub fn cases() -> Vec<(PathBuf, Vec<String>)> {
     };
     files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cases")).into_iter().map(with_flags).collect()
 }
+
+/// The generator of a random test, and how many times its usual rounds it is to run.
+pub fn randomness() -> (fastrand::Rng, usize) {
+    let setting = |name| std::env::var(name).map_or(1, |value| value.parse::<u64>().unwrap());
+    (fastrand::Rng::with_seed(setting("SURETY_TEST_SEED")), setting("SURETY_TEST_SCALE") as usize)
+}
