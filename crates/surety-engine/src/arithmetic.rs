@@ -8,6 +8,8 @@ use crate::outcome::GapKind;
 use crate::state::State;
 use crate::value::Value;
 
+const DIVISION_BY_ZERO: &str = "an unchecked division by zero";
+
 /// The result for known operands, unless the operation needs more care.
 #[inline(always)]
 pub(crate) fn quick_binary(op: BinaryOp, bits: u8, a: u64, b: u64) -> Option<u64> {
@@ -67,7 +69,11 @@ impl<'p> Machine<'p> {
             let (divisor, zero) = (right.term(&mut self.terms, bits), self.terms.constant(bits, 0));
             let is_zero = self.terms.eq(divisor, zero);
             let is_defined = self.terms.not(is_zero);
-            self.require(state, is_defined, || GapKind::UndefinedBehaviour("an unchecked division by zero".into()))?;
+            if self.checks_rust {
+                self.demand(state, is_defined, "division", DIVISION_BY_ZERO)?;
+            } else {
+                self.require(state, is_defined, || GapKind::UndefinedBehaviour(DIVISION_BY_ZERO.into()))?;
+            }
         }
         let op = term_binary(op);
         if let Some((a, b)) = known {
@@ -104,6 +110,8 @@ impl<'p> Machine<'p> {
             UnaryOp::TrailingZeros => term::UnaryOp::TrailingZeros,
             UnaryOp::SwapBytes => return self.reversed(bits, value, 8),
             UnaryOp::ReverseBits => return self.reversed(bits, value, 1),
+            UnaryOp::Freeze if value.is_uninitialised() => return Value::ZERO,
+            UnaryOp::Freeze => return self.without_poison(value),
         };
         match value {
             Value::Known(known) => Value::Known(concrete::unary(counted, bits, known.into()) as u64),
@@ -119,7 +127,7 @@ impl<'p> Machine<'p> {
     pub(crate) fn cast(&mut self, op: CastOp, from_bits: u8, to_bits: u8, value: Value) -> Value {
         match value.known().and_then(|known| quick_cast(op, from_bits, to_bits, known)) {
             Some(known) => Value::Known(known),
-            None if (op, value) == (CastOp::Truncate, Value::Undefined) => value,
+            None if op == CastOp::Truncate && value.is_uninitialised() => value,
             None => self.convert(op, from_bits, to_bits, value),
         }
     }

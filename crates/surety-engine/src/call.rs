@@ -91,7 +91,7 @@ impl<'p> Machine<'p> {
         };
         state.frame = caller;
         state.registers.truncate(callee.first_register as usize);
-        state.memory.stack.truncate(callee.first_slot as usize);
+        state.memory.pop_frame(callee.first_slot);
         while state.loops.last().is_some_and(|turns| turns.depth > state.callers.len()) {
             state.loops.pop();
         }

@@ -26,6 +26,7 @@ impl<'p> Machine<'p> {
         let before = self.effort();
         let mut state = State::new(entry, Tape::scripted(script));
         let ending = self.run_alone(&mut state, most_effort);
+        let ending = self.judged(&state, ending);
         let values = state.tape.inputs.iter().map(|input| (input.kind, input.value.constant(&self.terms).unwrap_or(0)));
         Run { ending, inputs: values.collect(), effort: self.effort() - before, state }
     }
@@ -62,6 +63,11 @@ impl<'p> Machine<'p> {
 impl Run<'_> {
     pub fn script(&self) -> Vec<u128> {
         self.inputs.iter().map(|input| input.1).collect()
+    }
+
+    /// What a native run is to be given.
+    pub fn tape(&self) -> Vec<u128> {
+        self.inputs.iter().filter(|input| !matches!(input.0, InputKind::Note(_))).map(|input| input.1).collect()
     }
 
     pub fn has_small_integers(&self) -> bool {

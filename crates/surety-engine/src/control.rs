@@ -40,7 +40,10 @@ impl<'p> Machine<'p> {
 
     #[inline(never)]
     pub(crate) fn branch_on(&mut self, state: &mut State<'p>, value: Value, edges: [u32; 2], pause: Pause) -> Step<()> {
-        let Value::Term(condition) = value else { return Err(uninitialised_branch()) };
+        let condition = match self.initialised(state, value)? {
+            Value::Undefined => return Err(uninitialised_branch()),
+            value => value.term(&mut self.terms, 1),
+        };
         let (holds, other) = self.branch(state, condition)?;
         if let Some(other) = other {
             self.send(other, edges[1]);
@@ -57,6 +60,7 @@ impl<'p> Machine<'p> {
         switch: &Switch,
         pause: Pause,
     ) -> Step<()> {
+        let value = self.initialised(state, value)?;
         let term = match self.narrowed(state, value) {
             Value::Undefined => return Err(uninitialised_branch()),
             value => match value.constant(&self.terms) {

@@ -86,6 +86,7 @@ fn summary<'p>(machine: &mut Machine<'p>, findings: &Findings<'p>) -> Exploratio
     let coverage = if is_whole_but_bounded { machine.coverage() } else { Coverage::default() };
     Exploration {
         started: machine.started || findings.returned || !findings.failures.is_empty(),
+        covers: machine.answer_covers(findings),
         unapproached: coverage.unapproached,
         guards: coverage.guards,
         failures: findings.failures.clone(),

@@ -50,6 +50,7 @@ impl<'p> Findings<'p> {
     }
 
     pub fn add(&mut self, machine: &mut Machine<'p>, state: State<'p>, ending: Ending) {
+        let ending = machine.judged(&state, ending);
         if !self.is_news(machine, &state, &ending) {
             return;
         }
@@ -57,11 +58,11 @@ impl<'p> Findings<'p> {
             return self.unsettled.push((state, ending, FIRST_CONFLICTS));
         }
         match ending {
-            _ if machine.settings.c.is_some() => self.add_in_c(machine, state, ending),
+            _ if machine.settings.rules.is_some() => self.add_checked(machine, state, ending),
             Ending::Returned => self.returned = true,
             Ending::Gap(kind) => self.add_gap(machine, &state, kind),
             Ending::Panicked(site) => self.add_panic(machine, state, site),
-            Ending::Excluded | Ending::Reported => {}
+            Ending::Excluded | Ending::Reported | Ending::Covered { .. } => {}
         }
     }
 
@@ -100,18 +101,24 @@ impl<'p> Findings<'p> {
             return;
         }
         let mut run = machine.shrink(self.entry, run);
+        let violation = site.check.clone().map(|check| machine.violation(&run.state, check));
         // A native run formats the message, which may be the user's code, so that has to be walked first.
         run.state.phase = Phase::Panicking;
-        if let Ending::Gap(kind) = machine.run_alone(&mut run.state, MOST_MESSAGE_EFFORT) {
+        if site.check.as_ref().is_none_or(|check| check.is_panic)
+            && let Ending::Gap(kind) = machine.run_alone(&mut run.state, MOST_MESSAGE_EFFORT)
+        {
             return self.add_gap(machine, &run.state, kind);
         }
-        self.failures.push(Failure {
-            place: site.place.clone(),
-            tape: run.script(),
-            small_integers: run.has_small_integers(),
-            may_vary: run.state.may_vary,
-            violation: site.check.clone().map(|check| machine.violation(&run.state, check)),
-        });
+        let (place, tape, small_integers) = (site.place.clone(), run.tape(), run.has_small_integers());
+        self.add_failure(
+            machine,
+            site,
+            Failure { place, tape, small_integers, may_vary: run.state.may_vary, violation },
+        );
+    }
+
+    pub fn add_failure(&mut self, machine: &Machine<'p>, site: Site, failure: Failure) {
+        self.failures.push(failure);
         self.failed.insert(site);
         self.last_failure_at = Some(machine.effort());
     }
@@ -133,6 +140,7 @@ impl<'p> Findings<'p> {
         match ending {
             Ending::Returned => !self.returned,
             Ending::Excluded | Ending::Reported => false,
+            Ending::Covered { cover, holds } => machine.checked.covers.is_news(*cover, *holds),
             // A site that has been given up on has a gap to show for it.
             Ending::Panicked(site) => {
                 !self.failed.contains(site) && self.unconfirmed.get(site).is_none_or(|&tries| tries < MOST_UNCONFIRMED)
@@ -143,27 +151,35 @@ impl<'p> Findings<'p> {
         }
     }
 
-    fn add_panic(&mut self, machine: &mut Machine<'p>, state: State<'p>, site: Site) {
-        let path = with_small_integers(machine, &state).unwrap_or_else(|| state.path.clone());
+    pub fn add_panic(&mut self, machine: &mut Machine<'p>, state: State<'p>, site: Site) {
+        if let Err(why_not) = self.walk_to(machine, &state, &site) {
+            *self.unconfirmed.entry(site).or_default() += 1;
+            self.add_gap(machine, &state, why_not);
+        }
+    }
+
+    /// Runs an input of the state's path concretely, which makes a failure of the site if it gets there.
+    pub fn walk_to(&mut self, machine: &mut Machine<'p>, state: &State<'p>, site: &Site) -> Result<(), GapKind> {
+        let path = with_small_integers(machine, state).unwrap_or_else(|| state.path.clone());
         let mut script = Vec::new();
         for input in state.tape.inputs.iter() {
             if machine.solver.value(&machine.terms, &path, input.guard) == Some(1) {
-                script.extend(match input.value {
+                let value = match input.value {
                     crate::value::Value::Term(term) => machine.solver.value(&machine.terms, &path, term),
                     known => known.constant(&machine.terms),
-                });
+                };
+                script.push(value.unwrap_or(0));
             }
         }
+        machine.checked.sought = Some(site.clone());
         let run = machine.run_script(self.entry, &script, 2 * machine.effort() + 10_000_000);
         let why_not = match &run.ending {
             Ending::Gap(stopped @ GapKind::Stopped { .. }) => stopped.clone(),
             _ => GapKind::Unconfirmed,
         };
         self.add_run(machine, run);
-        if !self.failed.contains(&site) {
-            *self.unconfirmed.entry(site).or_default() += 1;
-            self.add_gap(machine, &state, why_not);
-        }
+        machine.checked.sought = None;
+        if self.failed.contains(site) { Ok(()) } else { Err(why_not) }
     }
 }
 

@@ -6,6 +6,7 @@
 mod arithmetic;
 pub mod c;
 mod call;
+mod checked;
 mod concrete;
 mod control;
 mod coverage;
@@ -28,6 +29,8 @@ mod step;
 mod tape;
 mod value;
 
+pub use c::Violation;
+pub use checked::{Check, Cover, Coverage, Given, Language, Rules, Scalar};
 pub use explore::{explore, explore_or};
 pub use hunt::hunt;
 pub use induction::{Induction, prove_by_induction};

@@ -37,6 +37,9 @@ pub(crate) struct Machine<'p> {
     pub globals: Globals,
     pub arrays: Arrays,
     pub c: crate::c::Context,
+    pub checked: crate::checked::Context,
+    /// Whether this is the checked mode, for a program with Rust in it.
+    pub checks_rust: bool,
     pub origins: FxHashMap<Location, Origin>,
     /// The result of each call of a function that is not modelled exactly, by its name and arguments.
     pub opaque_results: FxHashMap<(Symbol, [Value; 2]), Term>,
@@ -86,6 +89,11 @@ pub(crate) enum Ending {
     Panicked(Site),
     /// The message of a panic has been formatted.
     Reported,
+    /// A copy of a state that has come to a cover, or that also satisfies it.
+    Covered {
+        cover: usize,
+        holds: bool,
+    },
     Gap(GapKind),
 }
 
@@ -116,6 +124,8 @@ impl<'p> Machine<'p> {
             globals: Globals::default(),
             arrays: Arrays::default(),
             c: Default::default(),
+            checked: Default::default(),
+            checks_rust: settings.rules.as_ref().is_some_and(|rules| rules.language == crate::Language::Rust),
             origins: FxHashMap::default(),
             opaque_results: FxHashMap::default(),
             havocs: 0,
@@ -196,10 +206,13 @@ impl<'p> Machine<'p> {
     /// Picks one of the values that `value` can take, and leaves the rest to a state that runs the instruction
     /// again. So the instruction must have had no effect yet.
     pub fn pin(&mut self, state: &mut State<'p>, value: Value) -> Step<u64> {
+        let value = self.initialised(state, value)?;
         let term = match self.narrowed(state, value) {
             Value::Known(known) => return Ok(known),
             Value::Term(term) => term,
-            Value::Undefined => return Err(Stop::undefined_behaviour("a use of an uninitialised value")),
+            Value::Undefined | Value::Poison => {
+                return Err(Stop::undefined_behaviour("a use of an uninitialised value"));
+            }
         };
         let splits = std::mem::take(&mut state.splits);
         if splits >= MOST_SPLITS {

@@ -10,6 +10,8 @@ pub struct Exploration {
     pub failures: Vec<Failure>,
     /// Why some inputs were not covered.
     pub gaps: Vec<Gap>,
+    /// In the order of their places.
+    pub covers: Vec<crate::Cover>,
     /// Whether some input is known to reach the end of the harness.
     pub returned: bool,
     /// Whether some input is known to reach the function under test.
@@ -28,7 +30,8 @@ pub struct Exploration {
     pub statistics: Statistics,
 }
 
-/// A panic, with an input that the engine has walked to it concretely, message included.
+/// A panic or a failed check. In Rust, the engine has walked its input concretely, message included, unless the path
+/// has a summary, a quantifier or C's arbitrary memory.
 #[derive(Clone, Debug)]
 pub struct Failure {
     /// The innermost frame in the user's code. There is none for a panic of the harness itself.
@@ -39,7 +42,7 @@ pub struct Failure {
     pub small_integers: bool,
     /// Whether the path rests on a value that a native run picks for itself, such as a hash order.
     pub may_vary: bool,
-    /// In a C program, the check that fails and how to get there, in place of the tape.
+    /// In the checked mode, the check that fails and how to get there. A C program has this in place of the tape.
     pub violation: Option<crate::c::Violation>,
 }
 

@@ -14,8 +14,8 @@ pub struct Settings {
     /// Takes the place of `unwind` once the harness has made a string.
     pub str_unwind: Option<u32>,
     pub integers: Integers,
-    /// Present for a C program, whose memory and failures follow other rules.
-    pub c: Option<crate::c::Rules>,
+    /// Present in the checked mode, where undefined behaviour is a failure. Without it, code is taken to be safe Rust.
+    pub rules: Option<crate::Rules>,
     /// Turning this off changes no verdict, which the tests check.
     pub merging: bool,
     /// The most work to do, in a unit of about one interpreted instruction. Unlike a deadline, it is repeatable.
@@ -72,7 +72,7 @@ impl Default for Settings {
             unwind: None,
             str_unwind: None,
             integers: Integers::Full,
-            c: None,
+            rules: None,
             merging: true,
             effort: u64::MAX,
             effort_after_failure: 10_000_000,

@@ -17,17 +17,19 @@ pub(crate) struct Origin {
     /// The inlined library function that was called there.
     pub library_call: Option<String>,
     pub is_in_hash_table: bool,
+    /// Whether it is in one of std's tests of an unsafe function's precondition.
+    pub is_in_precondition: bool,
 }
 
-/// A distinct way to panic.
+/// A distinct way to fail.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Site {
     pub place: Option<Place>,
     pub callee: Symbol,
     /// The constants passed, since optimised code shares one call among several messages.
     pub constants: SmallVec<[u64; 3]>,
-    /// What fails, in a C program.
-    pub check: Option<crate::c::Check>,
+    /// What fails, in the checked mode.
+    pub check: Option<crate::Check>,
 }
 
 impl<'p> Machine<'p> {
@@ -90,6 +92,7 @@ impl<'p> Machine<'p> {
                     column: frame.column,
                 }),
                 library_call: user.and_then(|user| user.checked_sub(1)).map(|inner| frames[inner].function.clone()),
+                is_in_precondition: frames.iter().any(|frame| frame.function.ends_with("precondition_check")),
                 is_in_hash_table: user != Some(0)
                     && frames.first().is_some_and(|frame| frame.file.contains("hashbrown")),
             }

@@ -33,7 +33,7 @@ pub(crate) struct State<'p> {
     pub splits: u32,
     /// Whether the path rests on a value that a native run picks for itself.
     pub may_vary: bool,
-    /// The C contracts that are in force, outermost first.
+    /// The contracts that are in force, outermost first.
     pub regions: Vec<Rc<crate::c::Region>>,
 }
 
@@ -96,8 +96,7 @@ impl<'p> State<'p> {
     #[inline]
     pub fn make_room_for(&mut self, function: &Function<'p>) {
         self.registers.resize(self.registers.len() + function.body.register_bits.len(), Value::Undefined);
-        let slots = function.body.slots.iter();
-        self.memory.stack.extend(slots.map(|slot| crate::memory::Object::uninitialised(Value::Known(slot.size))));
+        self.memory.stack.extend_from_slice(&function.slots);
     }
 
     #[inline(always)]
@@ -108,6 +107,10 @@ impl<'p> State<'p> {
         match self.frame.function.immediates[(operand.0 & !Operand::CONSTANT) as usize] {
             Immediate::Value(value) => value,
             Immediate::Slot(address) => Value::Known(address + (u64::from(self.frame.first_slot) << OFFSET_BITS)),
+            Immediate::Variable { slot, offset } => {
+                let home = self.memory.home_of(self.frame.first_slot + slot);
+                Value::Known(home.address().wrapping_add_signed(offset.into()))
+            }
         }
     }
 
@@ -145,6 +148,11 @@ impl<'p> State<'p> {
 
     /// The index and width of each register that may still be read, if the state stands where that is known.
     pub fn live_registers(&self) -> Option<Vec<(usize, u8)>> {
+        self.live_from(self.frame.position, &[])
+    }
+
+    /// Likewise once the running function has come to `position`, but for the `unwritten` registers.
+    pub fn live_from(&self, position: Position, unwritten: &[Register]) -> Option<Vec<(usize, u8)>> {
         let mut live = Vec::new();
         let mut add = |frame: &Frame<'p>, position, unwritten: &[Register]| {
             let body = frame.function.body;
@@ -154,7 +162,7 @@ impl<'p> State<'p> {
             live.extend(indices.map(|index| (frame.first_register as usize + index, body.register_bits[index])));
             Some(())
         };
-        add(&self.frame, self.frame.position, &[])?;
+        add(&self.frame, position, unwritten)?;
         for caller in self.callers.iter().rev() {
             add(caller, caller.position + 1, &caller.call().results)?;
         }

@@ -1,10 +1,9 @@
 //! The interpreter's loop: the meaning of each instruction.
 
-use surety_ir::{CastOp, Instruction, Operand};
+use surety_ir::{CastOp, Instruction, Operand, Rule};
 
 use crate::arithmetic::{quick_binary, quick_cast, quick_test};
 use crate::machine::{Machine, Step, Stop};
-use crate::memory::cell::Cell;
 use crate::outcome::GapKind;
 use crate::schedule::Pause;
 use crate::state::State;
@@ -55,6 +54,7 @@ impl<'p> Machine<'p> {
                 let result = match self.narrowed(state, state.get(condition)) {
                     Value::Known(0) | Value::Undefined => otherwise,
                     Value::Known(_) => then,
+                    Value::Poison => Value::Poison,
                     Value::Term(condition) => Value::select(&mut self.terms, bits, condition, then, otherwise),
                 };
                 state.set(to, result);
@@ -62,31 +62,43 @@ impl<'p> Machine<'p> {
             Instruction::Float { op, bits, to, operands } => {
                 state.set(to, self.float(op, bits, operands.map(|operand| state.get(operand))));
             }
-            Instruction::Load { bits, to, address, offset, .. } => {
+            Instruction::Load { bits, align, to, address, offset } => {
                 let address = self.address(state, address, offset);
+                if self.checks_rust && align > 1 {
+                    self.check_alignment(state, address, align.into())?;
+                }
                 let mut value = self.load(state, address, bits.div_ceil(8).into())?;
                 if bits % 8 != 0 {
                     value = self.cast(CastOp::Truncate, bits.next_multiple_of(8), bits, value);
                 }
                 state.set(to, value);
             }
-            Instruction::Store { bits, value, address, offset, .. } => {
+            Instruction::Store { bits, align, value, address, offset } => {
                 let address = self.address(state, address, offset);
+                if self.checks_rust {
+                    self.check_alignment(state, address, align.into())?;
+                    self.before_write(state, address, Value::Known(bits.div_ceil(8).into()))?;
+                }
                 let mut value = state.get(value);
-                if bits % 8 != 0 && value != Value::Undefined {
+                if bits % 8 != 0 && !value.is_uninitialised() {
                     value = self.cast(CastOp::ZeroExtend, bits, bits.next_multiple_of(8), value);
                 }
                 self.store(state, address, bits.div_ceil(8).into(), value)?;
             }
             Instruction::CopyMemory { to, from, length } => {
+                self.before_write(state, state.get(to), state.get(length))?;
                 self.copy(state, state.get(to), state.get(from), state.get(length))?;
             }
             Instruction::FillMemory { to, byte, length } => {
+                self.before_write(state, state.get(to), state.get(length))?;
                 self.fill(state, state.get(to), state.get(byte), state.get(length))?;
             }
-            Instruction::ClearSlot { slot } => {
-                state.memory.stack[(state.frame.first_slot + slot) as usize].reset(Cell::UNINITIALISED);
-            }
+            Instruction::ClearSlot { slot } => state.memory.clear_slot(state.frame.first_slot + slot),
+            Instruction::BeginSlot { slot } => self.begin_variable(state, slot)?,
+            Instruction::Check { rule, operands } => match (rule, state.known(operands[0])) {
+                (Rule::Initialised, Some(_)) | (Rule::Holds(_), Some(1)) => {}
+                _ => self.check_rule(state, rule, operands)?,
+            },
             Instruction::Call { call } => {
                 self.call(state, &body.calls[call as usize])?;
                 *code = &state.frame.function.body.instructions;

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use surety_ir::Location;
 use surety_term::{Term, Terms};
 
 use crate::value::Value;
@@ -26,6 +27,8 @@ pub(crate) struct Input {
     pub value: Value,
     /// After a merge, the condition under which it was asked for.
     pub guard: Term,
+    /// Where the user's code asked for it. Only checked Rust keeps this.
+    pub at: Option<Location>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +50,7 @@ pub(crate) enum InputKind {
     Room,
     TextByte,
     Descend,
-    /// No input, but a line of a C program's trace.
+    /// No input, but a line of a trace.
     Note(crate::c::Note),
 }
 
@@ -62,7 +65,11 @@ impl Tape {
     }
 
     pub fn record(&mut self, kind: InputKind, value: Value) {
-        Rc::make_mut(&mut self.inputs).push(Input { kind, value, guard: Term::TRUE });
+        self.record_at(kind, value, None);
+    }
+
+    pub fn record_at(&mut self, kind: InputKind, value: Value, at: Option<Location>) {
+        Rc::make_mut(&mut self.inputs).push(Input { kind, value, guard: Term::TRUE, at });
     }
 
     /// Makes this the tape of a merged state, in which it applies where `is_mine` holds.

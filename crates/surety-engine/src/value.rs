@@ -10,6 +10,8 @@ pub(crate) enum Value {
     Term(Term),
     /// Uninitialised. It survives moves, counts as zero in arithmetic, and merges into anything.
     Undefined,
+    /// Uninitialised, where that is checked. In arithmetic and in merges it is a term of its own, which stays visible.
+    Poison,
 }
 
 impl Value {
@@ -37,6 +39,7 @@ impl Value {
             Value::Known(known) => terms.constant(bits, known.into()),
             Value::Term(term) => term,
             Value::Undefined => terms.constant(bits, 0),
+            Value::Poison => crate::checked::poison(terms, bits),
         }
     }
 
@@ -51,7 +54,13 @@ impl Value {
             Value::Known(known) => Some(known.into()),
             Value::Term(term) => terms.as_constant(term),
             Value::Undefined => Some(0),
+            Value::Poison => None,
         }
+    }
+
+    #[inline]
+    pub fn is_uninitialised(self) -> bool {
+        matches!(self, Value::Undefined | Value::Poison)
     }
 
     pub fn select(terms: &mut Terms, bits: u8, condition: Term, then: Value, otherwise: Value) -> Value {

@@ -27,7 +27,7 @@ pub struct Body {
     pub returns: Vec<Box<[Operand]>>,
     /// Outer loops come before those that they contain.
     pub loops: Vec<Loop>,
-    /// Sorted by position: the start of every block, and the instruction after every call.
+    /// Sorted by position: the start of every block, and the instruction after every call and `BeginSlot`.
     pub live: Vec<Live>,
     /// What each `Unsupported` stands for.
     pub unsupported: Vec<String>,
@@ -72,6 +72,9 @@ pub enum Constant {
 pub struct Slot {
     pub size: u64,
     pub align: u32,
+    /// In a checked program, whether it is a variable of Rust code outside std. Such a slot lives only from a
+    /// `BeginSlot` to the next `ClearSlot` or return.
+    pub is_variable: bool,
 }
 
 #[derive(Debug)]
@@ -198,6 +201,15 @@ pub enum Instruction {
     ClearSlot {
         slot: u32,
     },
+    /// A variable starts a new life, uninitialised.
+    BeginSlot {
+        slot: u32,
+    },
+    /// Only a checked program has these. Operands that `rule` does not take repeat the first.
+    Check {
+        rule: Rule,
+        operands: [Operand; 2],
+    },
     Call {
         call: u32,
     },
@@ -222,6 +234,34 @@ pub enum Instruction {
     Unsupported {
         what: u32,
     },
+}
+
+/// What Rust code relies on at some point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rule {
+    /// No bit of the operand is uninitialised.
+    Initialised,
+    /// The operand is true.
+    Holds(Promise),
+    /// The two addresses are equal, or both within one live object or at its end.
+    Within,
+    /// The address is a multiple of the second operand, wherever its object may lie.
+    Aligned,
+    /// No demand, but a notice: the code looks at those bits of an address that the second operand has set.
+    Masked,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Promise {
+    /// An `llvm.assume`.
+    Assumed,
+    /// Range metadata.
+    ValidValue,
+    NoOverflow,
+    /// A pointer's offset fits an `isize`, and has the sign that is stated.
+    ShortOffset,
+    /// A float is within the integer type that it is converted to.
+    Convertible,
 }
 
 /// Arithmetic wraps. A shift by the width or more is poison in LLVM, so any result will do.
@@ -265,6 +305,8 @@ pub enum UnaryOp {
     TrailingZeros,
     SwapBytes,
     ReverseBits,
+    /// Gives uninitialised bits some value. Only a checked program has it.
+    Freeze,
 }
 
 /// Casts from floats to integers saturate, and give zero for NaN.

@@ -76,6 +76,8 @@ impl Listing<'_> {
                 format!("FillMemory {}", self.operands(&[to, byte, length]))
             }
             Instruction::ClearSlot { slot } => format!("ClearSlot slot{slot}"),
+            Instruction::BeginSlot { slot } => format!("BeginSlot slot{slot}"),
+            Instruction::Check { rule, operands } => format!("Check {rule:?} {}", self.operands(&operands)),
             Instruction::Call { call } => {
                 let call = &body.calls[call as usize];
                 let callee = match call.callee {

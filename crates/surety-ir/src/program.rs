@@ -53,6 +53,7 @@ pub struct Program {
     cells: Vec<OnceLock<Box<Cell>>>,
     keeps_call: fn(&str) -> bool,
     optimises: bool,
+    is_checked: bool,
     pub(crate) fingerprints: Fingerprints,
 }
 
@@ -81,7 +82,14 @@ impl Program {
             starts.push(cells.len() as u32);
             cells.resize_with(cells.len() + module.index.symbols.entries.len(), OnceLock::new);
         }
-        Program { modules, starts, cells, keeps_call, optimises: true, fingerprints: Fingerprints::default() }
+        let fingerprints = Fingerprints::default();
+        Program { modules, starts, cells, keeps_call, optimises: true, is_checked: false, fingerprints }
+    }
+
+    /// Like [`Program::new`], but bodies keep what is needed to see undefined behaviour in Rust code: what is
+    /// uninitialised, when variables live, and a `Check` for each thing that the code relies on.
+    pub fn checked(modules: Vec<Arc<Module>>, keeps_call: fn(&str) -> bool) -> Program {
+        Program { is_checked: true, ..Program::new(modules, keeps_call) }
     }
 
     /// Like [`Program::new`], but bodies follow their text closely. This is the reference for testing the optimiser.
@@ -113,6 +121,11 @@ impl Program {
     /// Whether the symbol is a function, defined or not. This does not read its body.
     pub fn is_function(&self, symbol: Symbol) -> bool {
         matches!(self.entry(symbol).1.kind, Kind::Function | Kind::DeclaredFunction)
+    }
+
+    /// Whether the symbol belongs to a stored library.
+    pub fn is_in_library(&self, symbol: Symbol) -> bool {
+        self.entry(symbol).0.is_library()
     }
 
     pub fn definition(&self, symbol: Symbol) -> Definition<'_> {
@@ -157,6 +170,10 @@ impl Program {
 
     pub(crate) fn optimises(&self) -> bool {
         self.optimises
+    }
+
+    pub(crate) fn is_checked(&self) -> bool {
+        self.is_checked
     }
 
     pub(crate) fn stages(&self, symbol: Symbol) -> &Stages {

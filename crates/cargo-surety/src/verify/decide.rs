@@ -42,7 +42,11 @@ impl Job<'_> {
     fn search(&self, entry: Symbol, start: Instant) -> Exploration {
         let limits = self.arguments.limits();
         let settings = Settings {
-            c: Some(Rules { is_deductive: self.build.is_deductive, unchecked: self.arguments.options().unchecked }),
+            rules: Some(Rules {
+                is_deductive: self.build.is_deductive,
+                unchecked: self.arguments.options().unchecked,
+                ..Rules::default()
+            }),
             unwind: limits.unwind,
             merging: !self.arguments.no_merging,
             effort_after_failure: EFFORT_AFTER_FAILURE,

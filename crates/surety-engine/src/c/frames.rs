@@ -61,6 +61,10 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
+    pub(crate) fn allow(&mut self, state: &mut State<'p>, start: Value, size: Value) -> Step<()> {
+        innermost(state).map(|region| region.pending.push(Target { start, size, advice: 0 }))
+    }
+
     /// `extent` is as in `enum __surety_extent`. With the two that reach the object's end, `size` only says whether the
     /// target applies.
     pub(super) fn give_range(&mut self, state: &mut State<'p>, start: Value, size: Value, extent: u64) -> Step<()> {
@@ -139,7 +143,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Starts to check writes. For a call, it does the callee's writing instead.
-    pub(super) fn enter_region(&mut self, state: &mut State<'p>) -> Step<()> {
+    pub(crate) fn enter_region(&mut self, state: &mut State<'p>) -> Step<()> {
         let region = current(state)?;
         let frame = match region.kind {
             Kind::InferredLoop => region.anchors.clone(),

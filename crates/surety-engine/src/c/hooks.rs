@@ -3,11 +3,14 @@
 use surety_ir::{Call, Symbol};
 use surety_term::Term;
 
-use super::checks::unsupported;
+use super::Check;
 use super::objects::Query;
+use crate::checked::unsupported;
 use crate::machine::{Ending, Machine, Step, Stop};
 use crate::state::State;
 use crate::value::Value;
+
+const LONGEST_MESSAGE: u64 = 1000;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Hook {
@@ -125,7 +128,7 @@ impl<'p> Machine<'p> {
             (Hook::Input, &[Known(source), Known(bits @ 1..=64)]) => self.c_input(state, source as u32, bits as u8),
             (Hook::Uninterpreted, _) if call.results.len() == 1 => self.apply(state, symbol, call, arguments)?,
             (Hook::Check, &[condition, Known(kind), Known(message)]) => {
-                let (holds, check) = (self.truth(condition), self.check_at(state, kind, message)?);
+                let (holds, check) = (self.truth(state, condition)?, self.check_at(state, kind, message)?);
                 self.check(state, holds, |_, _| check)?;
                 condition
             }
@@ -168,7 +171,7 @@ impl<'p> Machine<'p> {
                 Err(unsupported("a clause that calls a function which assumes, aborts or exits"))
             }
             (Hook::Assume | Hook::Restrict, &[condition]) => {
-                let holds = self.truth(condition);
+                let holds = self.truth(state, condition)?;
                 self.assume(state, holds).inspect_err(|_| self.note_end(state, false))
             }
             (Hook::Fail, &[Known(kind), Known(message)]) => {
@@ -185,7 +188,10 @@ impl<'p> Machine<'p> {
             (Hook::End, &[address]) => self.end_variable(state, address),
             (Hook::Release, &[mark]) => self.end_variables_from(state, mark),
             (Hook::Moved, &[from, to, index]) => self.check_move(state, from, to, index),
-            (Hook::Body, &[holds]) => Err(super::nested::give(state, &[holds])),
+            (Hook::Body, &[holds]) => {
+                let holds = self.initialised(state, holds)?;
+                Err(super::nested::give(state, &[holds]))
+            }
             (Hook::Close, [_]) => self.close_region(state),
             (Hook::Write, &[address, size, Known(is_own)]) => self.check_write(state, address, size, is_own != 0),
             (Hook::Range, &[start, size, Known(extent)]) => self.give_range(state, start, size, extent),
@@ -202,7 +208,22 @@ impl<'p> Machine<'p> {
         }
     }
 
-    fn truth(&mut self, condition: Value) -> Term {
-        condition.term(&mut self.terms, 1)
+    pub(crate) fn truth(&mut self, state: &mut State<'p>, condition: Value) -> Step<Term> {
+        Ok(self.initialised(state, condition)?.term(&mut self.terms, 1))
+    }
+
+    fn check_at(&mut self, state: &mut State<'p>, kind: u64, message: u64) -> Step<Check> {
+        Ok(Check::new(&self.c_string(state, kind)?, self.c_string(state, message)?))
+    }
+
+    pub(super) fn c_string(&mut self, state: &mut State<'p>, address: u64) -> Step<String> {
+        let mut bytes = Vec::new();
+        for offset in 0..LONGEST_MESSAGE {
+            match self.load(state, Value::Known(address + offset), 1)? {
+                Value::Known(byte @ 1..) => bytes.push(byte as u8),
+                _ => break,
+            }
+        }
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 }

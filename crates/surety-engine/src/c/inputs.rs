@@ -4,7 +4,7 @@ use surety_ir::{Call, CastOp, Symbol};
 use surety_term::{Range, Term};
 
 use super::Note;
-use super::checks::unsupported;
+use crate::checked::unsupported;
 use crate::machine::{Machine, Step};
 use crate::memory::cell::Cell;
 use crate::state::State;
@@ -20,14 +20,12 @@ impl<'p> Machine<'p> {
     pub(super) fn c_input(&mut self, state: &mut State<'p>, source: u32, bits: u8) -> Value {
         let at = self.user_location(state);
         state.tape.record(InputKind::Note(Note::Input { source, at }), Value::ZERO);
-        self.c.inputs += 1;
-        state.tape.next_name = self.c.inputs;
         let value = self.input(state, InputKind::Integer { bits, signed: bits > 1 }, Range::full(bits));
         if bits == 64 { value } else { self.cast(CastOp::ZeroExtend, bits, 64, value) }
     }
 
     /// `unit` is the likely size of the scalars that will be read.
-    pub(super) fn make_arbitrary(
+    pub(crate) fn make_arbitrary(
         &mut self,
         state: &mut State<'p>,
         address: Value,
@@ -36,9 +34,9 @@ impl<'p> Machine<'p> {
         unit: u64,
     ) -> Step<()> {
         let size = self.narrowed(state, size);
-        let access = self.resolve_in_c(state, address, size)?;
+        let access = self.resolve_checked(state, address, size)?;
         let (at, is_scripted) = (self.user_location(state), state.tape.script.is_some());
-        let is_deductive = self.settings.c.as_ref().is_some_and(|rules| rules.is_deductive);
+        let is_deductive = self.settings.rules.as_ref().is_some_and(|rules| rules.is_deductive);
         let most = if is_deductive { MOST_CELLS_WITH_CONTRACTS } else { MOST_CELLS };
         let Some(object) = state.memory.get_mut(access.object) else {
             return Err(self.fail(state, "undefined-behaviour", "a write to constant memory"));

@@ -5,7 +5,7 @@ use std::mem::take;
 use surety_solve::Path;
 use surety_term::{Range, Term};
 
-use super::checks::unsupported;
+use crate::checked::unsupported;
 use crate::machine::{Ending, Machine, Step, Stop};
 use crate::schedule::Schedule;
 use crate::state::State;
@@ -14,7 +14,7 @@ use crate::value::Value;
 const MOST_EFFORT: u64 = 20_000_000;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
+pub(crate) enum Purpose {
     Quantifier,
     /// A failure only makes the target empty.
     Target,

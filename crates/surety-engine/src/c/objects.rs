@@ -1,4 +1,4 @@
-//! The objects of a C program. No place on the heap is used twice, so a pointer to a dead object stays recognisable.
+//! Objects in the checked mode. A dead one keeps its place on the heap, so that a pointer to it stays recognisable.
 //! Variables whose address is taken live on the heap for that reason.
 
 use rustc_hash::FxHashSet;
@@ -6,7 +6,7 @@ use surety_ir::{Constant, Definition, Symbol};
 use surety_term::{BinaryOp, Range, Term, TestOp};
 
 use super::OBJECT_SIZE_LIMIT;
-use super::checks::unsupported;
+use crate::checked::{RUST_VARIABLE, unsupported};
 use crate::machine::{Machine, Step, Stop};
 use crate::memory::access::Access;
 use crate::memory::address::{MOST_OBJECTS, OFFSET_BITS, ObjectId};
@@ -25,7 +25,7 @@ const UNTIED: &str =
 
 /// What a pointer points into.
 #[derive(Clone, Copy)]
-pub(super) enum Pointee {
+pub(crate) enum Pointee {
     Null,
     /// No object that this state knows of. After a loop's head, it may be one that an earlier turn made.
     Unknown,
@@ -55,8 +55,18 @@ impl<'p> Machine<'p> {
         mutable.into_iter().try_for_each(|symbol| self.touch_global(state, symbol))
     }
 
-    pub(crate) fn resolve_in_c(&mut self, state: &mut State<'p>, address: Value, length: Value) -> Step<Access> {
+    pub(crate) fn resolve_checked(&mut self, state: &mut State<'p>, address: Value, length: Value) -> Step<Access> {
         let access = match self.pointee(state, address)? {
+            Pointee::Null if self.is_empty_collection(state, address) => {
+                return Err(self.fail(
+                    state,
+                    "bounds",
+                    "a dangling pointer, as to an empty collection, is dereferenced",
+                ));
+            }
+            Pointee::Unknown if matches!(address.known().map(ObjectId::of), Some(ObjectId::Stack(_))) => {
+                return Err(self.fail(state, "use-after-free", "a variable is used after its scope"));
+            }
             Pointee::Null => return Err(self.fail(state, "null", "a null pointer is dereferenced")),
             Pointee::Unknown if state.phase == Phase::MakingInputs => {
                 return Err(unsupported(UNTIED));
@@ -78,7 +88,8 @@ impl<'p> Machine<'p> {
     }
 
     /// If the pointer could point into several objects the state splits, so the instruction must have had no effect.
-    pub(super) fn pointee(&mut self, state: &mut State<'p>, address: Value) -> Step<Pointee> {
+    pub(crate) fn pointee(&mut self, state: &mut State<'p>, address: Value) -> Step<Pointee> {
+        let address = self.initialised(state, address)?;
         let address = self.narrowed(state, address);
         let number = self.object_number(address);
         let number = match (self.narrowed(state, number), address) {
@@ -106,12 +117,12 @@ impl<'p> Machine<'p> {
         Ok(Pointee::Object(Access { object, offset: address.offset(&mut self.terms, object.address().wrapping_neg()) }))
     }
 
-    pub(super) fn located<'a>(&'a self, state: &'a State<'p>, access: Access) -> &'a Object {
+    pub(crate) fn located<'a>(&'a self, state: &'a State<'p>, access: Access) -> &'a Object {
         Self::object(&self.globals, state, access.object).expect("a pointee exists")
     }
 
     /// Whether `length` bytes at `offset` lie within the first `size`.
-    pub(super) fn lies_within(&mut self, offset: Value, length: Value, size: Value) -> Term {
+    pub(crate) fn lies_within(&mut self, offset: Value, length: Value, size: Value) -> Term {
         if let (Value::Known(offset), Value::Known(length), Value::Known(size)) = (offset, length, size) {
             return self.terms.boolean(offset.saturating_add(length) <= size);
         }
@@ -122,7 +133,7 @@ impl<'p> Machine<'p> {
     }
 
     /// Whether the condition holds. If it need not, another state runs the instruction again without it.
-    pub(super) fn decide(&mut self, state: &mut State<'p>, condition: Term) -> Step<bool> {
+    pub(crate) fn decide(&mut self, state: &mut State<'p>, condition: Term) -> Step<bool> {
         let (holds, other) = self.branch(state, condition)?;
         self.spawned.extend(other);
         Ok(holds)
@@ -188,7 +199,7 @@ impl<'p> Machine<'p> {
         let offset = offset.term(&mut self.terms, 64);
         let is_start = self.terms.test_constant(TestOp::Eq, offset, 0);
         self.demand(state, is_start, "invalid-free", INVALID)?;
-        state.memory.heap[index] = Object::FREED;
+        state.memory.retire(index);
         Ok(())
     }
 
@@ -200,7 +211,13 @@ impl<'p> Machine<'p> {
 
     pub(super) fn end_variables_from(&mut self, state: &mut State<'p>, mark: Value) -> Step<()> {
         let mark = self.pin(state, mark)? as usize;
-        state.memory.heap.iter_mut().skip(mark).filter(|object| object.variable != 0).for_each(end_life);
+        state
+            .memory
+            .heap
+            .iter_mut()
+            .skip(mark)
+            .filter(|object| !matches!(object.variable, 0 | RUST_VARIABLE))
+            .for_each(end_life);
         Ok(())
     }
 
@@ -278,15 +295,23 @@ impl<'p> Machine<'p> {
     }
 
     fn is_object(&mut self, state: &State<'p>, number: Term) -> Term {
-        let globals = self.addressable();
-        let mut runs: Vec<_> =
-            globals.chunk_by(|a, b| a.0 + 1 == b.0).map(|run| (ObjectId::Global(run[0]), run.len())).collect();
+        let mut runs: Vec<_> = if self.checks_rust {
+            vec![(ObjectId::Global(Symbol(0)), self.program.symbol_count() as usize)]
+        } else {
+            let globals = self.addressable().chunk_by(|a, b| a.0 + 1 == b.0);
+            globals.map(|run| (ObjectId::Global(run[0]), run.len())).collect()
+        };
         runs.extend([(ObjectId::Stack(0), state.memory.stack.len()), (ObjectId::Heap(0), state.memory.heap.len())]);
         runs.into_iter().filter(|run| run.1 > 0).fold(Term::FALSE, |before, (first, count)| {
             let first = u128::from(first.address() >> OFFSET_BITS);
             let is_here = self.is_within(number, first, first + count as u128 - 1);
             self.terms.or(before, is_here)
         })
+    }
+
+    /// Rust tests for null before it adds a field's offset, so any other small address is that of no memory at all.
+    fn is_empty_collection(&mut self, state: &State<'p>, address: Value) -> bool {
+        address != Value::ZERO && self.place(state).is_some_and(|place| place.file.ends_with(".rs"))
     }
 
     fn is_variable(&self, symbol: Symbol) -> bool {
@@ -300,7 +325,5 @@ pub(super) fn is_writable(state: &State<'_>, object: ObjectId) -> bool {
 }
 
 fn end_life(object: &mut Object) {
-    let variable = object.variable;
-    *object = Object::FREED;
-    object.variable = variable;
+    *object = Object::dangling(object.variable);
 }

@@ -5,13 +5,14 @@ use std::rc::Rc;
 use surety_term::{Range, Term, TestOp};
 
 use super::Check;
-use super::checks::unsupported;
 use super::frames::{Span, Target};
 use super::objects::{Pointee, is_writable};
+use crate::checked::unsupported;
 use crate::machine::{Ending, Machine, Step, Stop};
 use crate::memory::access::Access;
 use crate::memory::address::{LARGEST_OBJECT, ObjectId};
 use crate::memory::cell::Cell;
+use crate::memory::globals::is_stateless;
 use crate::memory::{Life, Memory, Object};
 use crate::outcome::GapKind;
 use crate::state::{Phase, State};
@@ -25,7 +26,9 @@ const WATCH_BYTES: usize = 16;
 pub(crate) struct Region {
     pub(super) kind: Kind,
     /// Objects from this place on the heap were made inside.
-    pub(super) first_new: usize,
+    pub(crate) first_new: usize,
+    /// Likewise on the stack. A loop's own variables are not there, but those of the callees inlined into it are.
+    first_slot: usize,
     arrival: Snapshot,
     outer_phase: Phase,
     /// The targets that have been evaluated and not yet used.
@@ -46,7 +49,7 @@ pub(crate) struct Region {
 
 /// In the order of `enum __surety_region`.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Loop,
     InferredLoop,
     /// A function's body, checked against its contract.
@@ -77,6 +80,7 @@ impl Region {
         Region {
             kind,
             first_new: state.memory.heap.len(),
+            first_slot: if kind == Kind::Function { state.memory.stack.len() } else { state.frame.first_slot as usize },
             arrival: Snapshot(Rc::new(if is_clause { Memory::default() } else { state.memory.clone() })),
             outer_phase: state.phase,
             pending: Vec::new(),
@@ -95,7 +99,11 @@ impl Region {
     }
 
     fn has_made(&self, object: ObjectId) -> bool {
-        matches!(object, ObjectId::Heap(index) if index >= self.first_new)
+        match object {
+            ObjectId::Heap(index) => index >= self.first_new,
+            ObjectId::Stack(index) => index >= self.first_slot,
+            _ => false,
+        }
     }
 
     /// A loop's first new object holds the address of one byte, any one, that the turn has written in a growing object.
@@ -129,7 +137,7 @@ pub(super) fn is_in_clause(state: &State<'_>) -> bool {
     state.regions.iter().any(|region| !region.is_contract())
 }
 
-pub(super) fn check_purity(state: &State<'_>, object: ObjectId) -> Step<()> {
+pub(crate) fn check_purity(state: &State<'_>, object: ObjectId) -> Step<()> {
     let is_effect = state.regions.iter().any(|region| !region.is_contract() && !region.has_made(object));
     if is_effect { Err(unsupported("a contract with a side effect")) } else { Ok(()) }
 }
@@ -138,7 +146,11 @@ impl<'p> Machine<'p> {
     pub(super) fn open_region(&mut self, state: &mut State<'p>, kind: u64) -> Step<()> {
         use Kind::*;
         let kinds = [Loop, InferredLoop, Function, Call, Clause, AssumedClause, Past];
-        let kind = *kinds.get(kind as usize).ok_or_else(outside)?;
+        self.open(state, *kinds.get(kind as usize).ok_or_else(outside)?)
+    }
+
+    pub(crate) fn open(&mut self, state: &mut State<'p>, kind: Kind) -> Step<()> {
+        use Kind::*;
         // A concrete run cannot stand for every turn of a loop, or every result of a call.
         if state.tape.script.is_some() && matches!(kind, Loop | InferredLoop | Call) {
             return Err(Stop::ended(Ending::Excluded));
@@ -160,7 +172,7 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    pub(super) fn close_region(&mut self, state: &mut State<'p>) -> Step<()> {
+    pub(crate) fn close_region(&mut self, state: &mut State<'p>) -> Step<()> {
         let region = state.regions.pop().ok_or_else(outside)?;
         state.phase = region.outer_phase;
         match region.kind {
@@ -176,21 +188,31 @@ impl<'p> Machine<'p> {
     }
 
     /// Comes before a write. A function's own static variables are outside the reach of its contract.
-    pub(super) fn check_write(&mut self, state: &mut State<'p>, address: Value, size: Value, is_own: bool) -> Step<()> {
+    pub(crate) fn check_write(&mut self, state: &mut State<'p>, address: Value, size: Value, is_own: bool) -> Step<()> {
         if state.regions.is_empty() || size == Value::ZERO {
             return Ok(());
         }
         // The write itself reports a bad pointer.
         let Pointee::Object(Access { object, offset }) = self.pointee(state, address)? else { return Ok(()) };
-        if !is_writable(state, object) {
+        let is_new = state.regions.iter().all(|region| region.has_made(object));
+        if is_new || !is_writable(state, object) || self.is_outside_contracts(object) {
             return Ok(());
         }
         check_purity(state, object)?;
         let span = Span { object, offset: self.narrowed(state, offset), size };
+        let what = if self.checks_rust {
+            "a write is outside the modifies clause"
+        } else {
+            "a write is outside the assigns clause"
+        };
         for region in state.regions.clone().iter().filter(|region| !is_own || region.kind != Kind::Function) {
-            self.check_span(state, region, span, "a write is outside the assigns clause")?;
+            self.check_span(state, region, span, what)?;
         }
         Ok(())
+    }
+
+    fn is_outside_contracts(&self, object: ObjectId) -> bool {
+        self.checks_rust && matches!(object, ObjectId::Global(symbol) if is_stateless(&self.program.demangled(symbol)))
     }
 
     /// Counts a frame as written, for the contracts around the innermost one.

@@ -4,6 +4,7 @@ use surety_ir::Location;
 
 use super::Check;
 use super::frames::Span;
+use crate::checked::{Given, Scalar};
 use crate::machine::{Machine, Step};
 use crate::memory::address::{ObjectId, offset_of};
 use crate::memory::arrays::Array;
@@ -18,8 +19,17 @@ pub struct Violation {
     pub check: Check,
     /// In the order of execution.
     pub events: Vec<Event>,
+    /// In checked Rust, what the input hooks gave, in order.
+    pub inputs: Vec<Given>,
     /// The user's functions that are running, innermost first.
     pub calls: Vec<(String, Place)>,
+}
+
+impl Violation {
+    /// Whether the path passes through a state that is only allowed, and that no real run need reach.
+    pub fn is_summarised(&self) -> bool {
+        self.events.iter().any(|event| matches!(event, Event::Summary { .. }))
+    }
 }
 
 /// A `source` is the front end's number for where an arbitrary value comes from.
@@ -104,14 +114,19 @@ impl<'p> Machine<'p> {
         let parts = self.ground_parts(state.path.conditions());
         let reads = self.reads_in(&state.path, &parts);
         let (mut events, mut address, mut input) = (Vec::new(), 0, None);
+        let mut inputs = Vec::new();
         for entry in state.tape.inputs.iter() {
             if self.value_on(&state.path, entry.guard) == 0 {
                 continue;
             }
             let value = match entry.value {
-                Value::Term(term) => self.value_on(&state.path, term) as u64,
-                known => known.constant(&self.terms).unwrap_or(0) as u64,
+                Value::Term(term) => self.value_on(&state.path, term),
+                known => known.constant(&self.terms).unwrap_or(0),
             };
+            if let Some(scalar) = Scalar::of(entry.kind).filter(|_| self.checks_rust) {
+                inputs.push(Given { place: self.place_of(entry.at), scalar, value });
+            }
+            let value = value as u64;
             match entry.kind {
                 InputKind::Note(Note::Input { source, at }) => input = Some((source, self.place_of(at))),
                 InputKind::Integer { bits, .. } => {
@@ -146,11 +161,11 @@ impl<'p> Machine<'p> {
         let frames = locations.flat_map(|location| self.program.frames(location));
         let calls = frames.filter(|frame| frame.line != 0 && (self.settings.is_user_file)(&frame.file));
         let calls = calls.map(|call| (call.function, Place { file: call.file, line: call.line, column: call.column }));
-        Violation { check, events, calls: calls.collect() }
+        Violation { check, events, inputs, calls: calls.collect() }
     }
 
     /// That of the innermost frame in the user's code.
-    pub(super) fn user_location(&mut self, state: &State<'p>) -> Option<Location> {
+    pub(crate) fn user_location(&mut self, state: &State<'p>) -> Option<Location> {
         let mut locations =
             state.frames().rev().filter_map(|frame| frame.function.body.locations[frame.position as usize]);
         locations.find(|&location| self.origin(location).place.is_some())
@@ -189,6 +204,7 @@ impl<'p> Machine<'p> {
             (_, None) => Name::Nothing,
             (ObjectId::Global(symbol), _) => Name::Global(self.program.name(symbol).to_owned()),
             (_, Some(object)) if object.variable == 0 => Name::Allocation,
+            (_, Some(object)) if object.variable == crate::checked::RUST_VARIABLE => Name::Variable(0),
             (_, Some(object)) => Name::Variable(object.variable),
         }
     }

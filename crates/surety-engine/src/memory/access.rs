@@ -53,8 +53,8 @@ impl<'p> Machine<'p> {
     /// Finds the object that `length` bytes at `address` lie in. If it could be one of several, the state splits.
     #[inline(never)]
     pub(super) fn resolve(&mut self, state: &mut State<'p>, address: Value, length: Value) -> Step<Access> {
-        if self.settings.c.is_some() {
-            return self.resolve_in_c(state, address, length);
+        if self.settings.rules.is_some() {
+            return self.resolve_checked(state, address, length);
         }
         let (object, offset) = match self.narrowed(state, address) {
             Value::Known(address) => (ObjectId::of(address), Value::Known(offset_of(address))),
@@ -67,7 +67,9 @@ impl<'p> Machine<'p> {
                     (object, Value::Term(address).offset(&mut self.terms, object.address().wrapping_neg()))
                 }
             }
-            Value::Undefined => return Err(Stop::undefined_behaviour("an access through an uninitialised pointer")),
+            Value::Undefined | Value::Poison => {
+                return Err(Stop::undefined_behaviour("an access through an uninitialised pointer"));
+            }
         };
         if let ObjectId::Global(symbol) = object {
             self.touch_global(state, symbol)?;
@@ -178,7 +180,7 @@ impl<'p> Machine<'p> {
         let size = match object.size {
             Value::Known(size) => size,
             Value::Term(size) => self.terms.range(size).max() as u64,
-            Value::Undefined => 0,
+            Value::Undefined | Value::Poison => 0,
         };
         size.saturating_sub(bytes as u64)
     }

@@ -42,6 +42,7 @@ impl<'p> Machine<'p> {
             Value::Known(byte) => Cell::plain(byte as u8),
             Value::Term(term) => Cell::of_term(term, 0),
             Value::Undefined => Cell::UNINITIALISED,
+            Value::Poison => Cell::POISON,
         };
         if let Value::Known(address) = to
             && let Some(object) = state.memory.get_mut(ObjectId::of(address))
@@ -82,6 +83,10 @@ impl<'p> Machine<'p> {
             let (a, b) = (self.read(state, left, 1)?, self.read(state, right, 1)?);
             self.other_effort += 2;
             check_piecewise(index / 64)?;
+            if self.checks_rust {
+                self.demand_initialised(state, equal, [a, b])?;
+            }
+            let [a, b] = [a, b].map(|byte| self.without_poison(byte));
             if a == b {
                 continue;
             }

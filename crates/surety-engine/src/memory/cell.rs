@@ -12,6 +12,8 @@ const UNINITIALISED: u32 = 1 << 30;
 
 impl Cell {
     pub const UNINITIALISED: Cell = Cell(UNINITIALISED);
+    /// Uninitialised, where that is checked.
+    pub const POISON: Cell = Cell(UNINITIALISED | 1);
     /// A cell cannot name a term beyond this many.
     pub const MOST_TERMS: usize = 1 << 27;
 
@@ -46,6 +48,12 @@ impl Cell {
     #[inline]
     pub fn is_plain(self) -> bool {
         self.0 < 256
+    }
+
+    /// Whether it belongs to no scalar, and so may be merged as a part of any.
+    #[inline]
+    pub fn is_loose(self) -> bool {
+        self.is_plain() || self == Cell::POISON
     }
 
     /// Whether this is the byte after `previous` in one stored scalar.

@@ -18,6 +18,7 @@ pub(crate) struct Contents {
 }
 
 pub(crate) static UNINITIALISED: Contents = Contents::filled(Cell::UNINITIALISED);
+pub(crate) static POISONED: Contents = Contents::filled(Cell::POISON);
 
 /// Writes beyond this offset go to the log.
 pub(crate) const LONGEST_PREFIX: u64 = 1 << 23;
@@ -67,6 +68,7 @@ impl Contents {
         let cells = self.cells_mut(offset, bytes);
         match value {
             Value::Undefined => cells.fill(Cell::UNINITIALISED),
+            Value::Poison => cells.fill(Cell::POISON),
             Value::Term(term) if terms.as_constant(term).is_none() => {
                 cells.iter_mut().enumerate().for_each(|(index, cell)| *cell = Cell::of_term(term, index));
             }
@@ -102,12 +104,20 @@ fn assemble(terms: &mut Terms, cells: &[Cell]) -> Value {
     if cells.iter().all(|&cell| cell == Cell::UNINITIALISED) {
         return Value::Undefined;
     }
+    if cells.iter().all(|&cell| cell == Cell::POISON) {
+        return Value::Poison;
+    }
+    let is_same_piece = |&a: &Cell, &b: &Cell| match a.term() {
+        Some(_) => b.continues(a),
+        None => b.term().is_none() && (a == Cell::POISON) == (b == Cell::POISON),
+    };
     let mut whole = None;
-    for run in cells.chunk_by(|a, b| if a.term().is_some() { b.continues(*a) } else { b.term().is_none() }) {
+    for run in cells.chunk_by(is_same_piece) {
         let bits = 8 * run.len() as u8;
         let piece = match run[0].term() {
             Some((term, 0)) if terms.bits(term) == bits => term,
             Some((term, index)) => terms.extract(term, 8 * index as u8, bits),
+            None if run[0] == Cell::POISON => Value::Poison.term(terms, bits),
             None => {
                 let known = run.iter().rev().fold(0, |high, cell| high << 8 | u128::from(cell.byte().unwrap_or(0)));
                 terms.constant(bits, known)

@@ -12,6 +12,9 @@ use crate::outcome::{Assumption, GapKind};
 use crate::state::State;
 use crate::value::Value;
 
+/// A harness's record of the contracts that are running, which it always restores.
+const GHOST: &str = "__surety_ghost";
+
 #[derive(Default)]
 pub(crate) struct Globals {
     pub constants: FxHashMap<Symbol, Object>,
@@ -72,11 +75,11 @@ impl<'p> Machine<'p> {
             let address = ObjectId::Global(relocation.symbol).address().wrapping_add_signed(relocation.offset);
             contents.write(&self.terms, relocation.at as usize, 8, Value::Known(address));
         }
-        Ok(Object::new(Value::Known(global.size), contents))
+        Ok(Object::new(Value::Known(global.size), global.align.into(), contents))
     }
 }
 
 /// Whether a later call would see nothing new in this static: hash keys are arbitrary from the start.
-fn is_stateless(name: &str) -> bool {
-    name.contains("std::hash::random::RandomState") || name.starts_with("std_detect::")
+pub(crate) fn is_stateless(name: &str) -> bool {
+    name.contains("std::hash::random::RandomState") || name.starts_with("std_detect::") || name == GHOST
 }

@@ -41,6 +41,7 @@ impl<'p> Machine<'p> {
             let theirs = other.memory.get(ObjectId::Global(*symbol)).expect("alike states have the same statics");
             self.join_objects(&mut join, mine, theirs);
         }
+        memory.unswept = memory.unswept.max(other.memory.unswept);
         state.tape.merge(&mut self.terms, is_mine, &other.tape);
         for (mine, theirs) in state.loops.iter_mut().zip(&other.loops) {
             if (mine.depth, mine.latch) == (theirs.depth, theirs.latch) {
@@ -54,7 +55,7 @@ impl<'p> Machine<'p> {
 
     fn join_objects(&mut self, join: &mut Join, mine: &mut Object, theirs: &Object) {
         // A state has no valid pointer to an object that it lacks, so the other's can stand as it is.
-        if theirs.life == Life::Freed {
+        if theirs.is_vacant() || theirs.is_dangling() && !mine.is_vacant() {
             return;
         }
         if mine.life == Life::Freed {
@@ -99,10 +100,11 @@ impl<'p> Machine<'p> {
         self.other_effort += 20;
         let joined = Value::select(&mut self.terms, bits, join.is_mine, mine, theirs);
         // Each side's facts are about to be lost, so keep what they say of the value.
-        if let Value::Term(term) = joined
+        let [mine, theirs, usable] = [mine, theirs, joined].map(|value| self.without_poison(value));
+        if let Value::Term(term) = usable
             && bits > 1
-            && mine != Value::Undefined
-            && theirs != Value::Undefined
+            && !mine.is_uninitialised()
+            && !theirs.is_uninitialised()
             && !matches!((mine, theirs), (Value::Known(_), Value::Known(_)))
         {
             let range = self.range_on(&join.mine, bits, mine).join(self.range_on(&join.theirs, bits, theirs));

@@ -35,7 +35,7 @@ impl<'p> Machine<'p> {
             .map(|index| [a, b].map(|state| state.memory.heap.get(index).unwrap_or(&freed)));
         let stack = a.memory.stack.iter().zip(&b.memory.stack).rev().map(|(mine, theirs)| [mine, theirs]);
         a.phase == b.phase
-            && (self.settings.c.is_none() || crate::c::may_merge(a, b))
+            && (self.settings.rules.is_none() || crate::checked::may_merge(a, b))
             && a.memory.vast == b.memory.vast
             && a.frames().zip(b.frames()).all(|(mine, theirs)| mine.role == theirs.role)
             && a.memory.statics.len() == b.memory.statics.len()
@@ -59,6 +59,9 @@ impl<'p> Machine<'p> {
     ) -> bool {
         if mine.life == Life::Freed || theirs.life == Life::Freed {
             return mine.life == theirs.life || tolerance >= Tolerance::Sizes;
+        }
+        if mine.alignment != theirs.alignment {
+            return false;
         }
         if mine.size != theirs.size && tolerance < Tolerance::Sizes {
             return false;
@@ -89,10 +92,13 @@ impl<'p> Machine<'p> {
         true
     }
 
-    fn difference(&self, a: &State<'p>, b: &State<'p>, bits: u8, x: Value, y: Value) -> Tolerance {
+    fn difference(&mut self, a: &State<'p>, b: &State<'p>, bits: u8, x: Value, y: Value) -> Tolerance {
+        if x == y || bits != 64 {
+            return Tolerance::Data;
+        }
+        let [x, y] = [x, y].map(|value| self.without_poison(value));
         match (x, y) {
-            _ if x == y || bits != 64 => Tolerance::Data,
-            (Value::Undefined, _) | (_, Value::Undefined) => Tolerance::Data,
+            _ if x == y || x.is_uninitialised() || y.is_uninitialised() => Tolerance::Data,
             // Null against a pointer is an `Option`, and says no more than its tag would.
             (Value::ZERO, _) | (_, Value::ZERO) => Tolerance::Sizes,
             _ if self.is_pointer(a, x) || self.is_pointer(b, y) => Tolerance::Pointers,
@@ -105,7 +111,7 @@ impl<'p> Machine<'p> {
         let highest = match value {
             Value::Known(known) => known,
             Value::Term(term) => self.terms.range(term).max() as u64,
-            Value::Undefined => return false,
+            Value::Undefined | Value::Poison => return false,
         };
         offset_of(highest) <= u32::MAX.into()
             && match ObjectId::of(highest) {

@@ -38,6 +38,9 @@ impl<'p> Machine<'p> {
             return states;
         }
         let Some(live) = states[0].live_registers() else { return states };
+        if self.checks_rust {
+            self.sweep_before_merge(&mut states, &live);
+        }
         for (most, tolerance) in TOLERANCES {
             if states.len() > most || states.len() > 1 && tolerance <= least {
                 let groups = self.alike_groups(states, &live, tolerance);

@@ -28,12 +28,12 @@ pub(super) fn next_difference(mine: &Contents, theirs: &Contents, from: usize) -
     if mine.cell(at) == Cell::UNINITIALISED {
         return Some(Span::Theirs(at));
     }
-    // The span is what lies within one scalar on both sides. Plain bytes go with the other side's scalar.
+    // The span is what lies within one scalar on both sides. Loose bytes go with the other side's scalar.
     let is_joined = |at: usize| {
         let sides = [mine, theirs].map(|side| (side.cell(at - 1), side.cell(at)));
         let continues = sides.map(|(previous, cell)| cell.continues(previous));
-        let is_plain = sides.map(|(previous, cell)| previous.is_plain() && cell.is_plain());
-        continues[0] && (continues[1] || is_plain[1]) || is_plain[0] && continues[1]
+        let is_loose = sides.map(|(previous, cell)| previous.is_loose() && cell.is_loose());
+        continues[0] && (continues[1] || is_loose[1]) || is_loose[0] && continues[1]
     };
     let mut start = at;
     while start > from && at - start < 15 && is_joined(start) {

@@ -10,9 +10,9 @@ use crate::value::Value;
 
 impl<'p> Machine<'p> {
     pub(super) fn allocate(&mut self, state: &mut State<'p>, size: Value, fill: Cell) -> Step<Value> {
-        let mut object = Object::uninitialised(self.checked_size(state, size)?);
+        let mut object = Object::uninitialised(self.feasible_size(state, size)?);
         object.reset(fill);
-        let index = state.memory.allocate(object);
+        let index = state.memory.allocate(object, 0);
         if index >= MOST_OBJECTS {
             return Err(Stop::gap(GapKind::Stopped { limit: Limit::Memory, iterations: None }));
         }
@@ -22,7 +22,7 @@ impl<'p> Machine<'p> {
     /// Always in place, which an allocator may do, and which lets states that grew at different times merge.
     pub(super) fn reallocate(&mut self, state: &mut State<'p>, address: Value, size: Value) -> Step<Value> {
         let index = self.heap_object(state, address)?;
-        state.memory.heap[index].size = self.checked_size(state, size)?;
+        state.memory.heap[index].size = self.feasible_size(state, size)?;
         self.address_of(state, index)
     }
 
@@ -57,22 +57,25 @@ impl<'p> Machine<'p> {
     }
 
     /// An allocation that is sure to exceed the memory limit is not assumed to succeed.
-    fn checked_size(&mut self, state: &mut State<'p>, size: Value) -> Step<Value> {
+    pub(crate) fn feasible_size(&mut self, state: &mut State<'p>, size: Value) -> Step<Value> {
         if state.phase == Phase::Running {
             self.assumptions.insert(Assumption::AllocationSucceeds);
         }
         let size = self.narrowed(state, size);
+        let largest = if self.checks_rust { crate::c::OBJECT_SIZE_LIMIT - 1 } else { LARGEST_OBJECT };
         let least = match size {
             Value::Known(known) => known,
             Value::Term(_) if self.takes_any_length() => 0,
             Value::Term(term) => {
-                let fits = self.is_within(term, 0, LARGEST_OBJECT.into());
-                self.require(state, fits, || GapKind::HugeAllocation(LARGEST_OBJECT + 1))?;
+                let fits = self.is_within(term, 0, largest.into());
+                self.require(state, fits, || GapKind::HugeAllocation(largest + 1))?;
                 self.solver.range(&self.terms, &state.path, term).min() as u64
             }
-            Value::Undefined => return Err(Stop::undefined_behaviour("an allocation of an uninitialised size")),
+            Value::Undefined | Value::Poison => {
+                return Err(Stop::undefined_behaviour("an allocation of an uninitialised size"));
+            }
         };
-        if least > LARGEST_OBJECT.min(self.settings.memory_bytes as u64) {
+        if least > largest.min(self.settings.memory_bytes as u64) {
             return Err(Stop::gap(GapKind::HugeAllocation(least)));
         }
         Ok(size)

@@ -77,7 +77,8 @@ impl<'p> Machine<'p> {
                 let kind = InputKind::Choice { count: count as u32 };
                 if hook == Hook::Fork && state.tape.script.is_none() {
                     return self.fork_shapes(state, count, |machine, shape, picked| {
-                        shape.tape.record(kind, Known(picked));
+                        let at = if machine.checks_rust { machine.user_location(shape) } else { None };
+                        shape.tape.record_at(kind, Known(picked), at);
                         machine.finish_call(shape, symbol, call, &[Known(picked)])
                     });
                 }
@@ -109,13 +110,14 @@ impl<'p> Machine<'p> {
                 Known(may_descend.into())
             }
             (Hook::Assume, &[condition]) => {
-                let condition = condition.term(&mut self.terms, 1);
+                let condition = self.initialised(state, condition)?.term(&mut self.terms, 1);
                 self.assume(state, condition)?;
                 Value::Undefined
             }
             (Hook::Begin, []) => {
                 state.phase = Phase::Running;
-                let live = state.memory.heap.iter_mut().filter(|object| object.life == Life::Live);
+                let live =
+                    state.memory.heap.iter_mut().filter(|object| object.life == Life::Live && object.variable == 0);
                 live.for_each(|object| object.life = Life::Input);
                 self.started |= state.path.is_witnessed();
                 Value::Undefined
@@ -137,12 +139,13 @@ impl<'p> Machine<'p> {
             // Every domain holds the first few numbers from zero.
             Some(scripted) => Value::Known((scripted % (domain.signed_max().max(0) as u128 + 1)) as u64),
             None => {
-                state.tape.next_name += 1;
+                state.tape.next_name = self.next_input_name(state);
                 let variable = self.terms.variable(state.tape.next_name, domain);
                 Value::of_term(&self.terms, variable)
             }
         };
-        state.tape.record(kind, value);
+        let at = if self.checks_rust { self.user_location(state) } else { None };
+        state.tape.record_at(kind, value, at);
         value
     }
 

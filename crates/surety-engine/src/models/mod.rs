@@ -26,6 +26,7 @@ use crate::value::Value;
 pub(crate) enum Model {
     Hook(Hook),
     C(crate::c::Hook),
+    Checked(crate::checked::Hook),
     Panic,
     /// The last step of a panic that has a message, as its first argument.
     PanicWithMessage,
@@ -93,6 +94,12 @@ impl Model {
         crate::c::Hook::named(name).map(Model::C).or_else(|| MathFunction::named(name).map(Model::Math))
     }
 
+    /// Rust's hooks come first. Those of C's that have the same names mean the same, but for `arbitrary`.
+    pub fn in_checked_rust(name: &str) -> Option<Model> {
+        let checked = || crate::checked::Hook::named(name).map(Model::Checked);
+        Model::named(name).or_else(checked).or_else(|| crate::c::Hook::named(name).map(Model::C))
+    }
+
     pub fn is_of_c_library(self) -> bool {
         matches!(self, Model::Compare | Model::WriteToDescriptor | Model::Math(_) | Model::C(_))
     }
@@ -112,6 +119,10 @@ impl<'p> Machine<'p> {
         arguments: &[Value],
     ) -> Step<()> {
         let result = match (model, arguments) {
+            (Model::Hook(Hook::Arbitrary), [_, _, _, _]) if self.checks_rust => {
+                return self.call_c_hook(state, crate::c::Hook::Arbitrary, symbol, call, arguments);
+            }
+            (Model::Checked(hook), _) => self.call_checked_hook(state, hook, symbol, arguments)?,
             (Model::Hook(hook), _) => return self.call_hook(state, hook, symbol, call, arguments),
             (Model::C(hook), _) => return self.call_c_hook(state, hook, symbol, call, arguments),
             (Model::Panic | Model::PanicWithMessage | Model::PanicWithPayload, _) => {
@@ -119,6 +130,17 @@ impl<'p> Machine<'p> {
             }
             (Model::CatchesPanics, _) => return self.enter_symbol(state, symbol, call, arguments, Role::Ordinary),
             (Model::Unwinds, _) => return Err(Stop::gap(GapKind::UnknownConstruct("`resume_unwind`".into()))),
+            (Model::Exit, _) if self.checks_rust => return Err(self.exit(state, symbol)),
+            (Model::Allocate | Model::AllocateZeroed, &[size, align]) if self.checks_rust => {
+                let fill = if model == Model::Allocate { Cell::POISON } else { Cell::plain(0) };
+                self.allocate_checked(state, [size, align], fill)?
+            }
+            (Model::Reallocate, &[address, old_size, align, size]) if self.checks_rust => {
+                self.reallocate_checked(state, address, [old_size, align], size)?
+            }
+            (Model::Free, &[address, size, align]) if self.checks_rust => {
+                self.free_checked(state, address, [size, align])?
+            }
             (Model::Exit, _) => return Err(Stop::gap(GapKind::Exit(self.program.demangled(symbol)))),
             (Model::Allocate, &[size, _]) => self.allocate(state, size, Cell::UNINITIALISED)?,
             (Model::AllocateZeroed, &[size, _]) => self.allocate(state, size, Cell::plain(0))?,

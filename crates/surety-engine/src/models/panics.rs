@@ -54,6 +54,11 @@ impl<'p> Machine<'p> {
         if state.phase == Phase::MakingInputs {
             return Err(Stop::ended(Ending::Excluded));
         }
-        Err(Stop::ended(Ending::Panicked(self.site(state, symbol, arguments))))
+        let site = self.site(state, symbol, arguments);
+        if self.checks_rust {
+            let check = self.check_of_panic(symbol, arguments);
+            return Err(Stop::ended(self.failure_at(state, site, check)));
+        }
+        Err(Stop::ended(Ending::Panicked(site)))
     }
 }

@@ -146,7 +146,7 @@ impl<'p> Machine<'p> {
     fn answer_for(&mut self, function: &'p Function<'p>, character: Value) -> Option<Answer> {
         let mut state = State::new(function, Tape::default());
         state.phase = Phase::Running;
-        let index = state.memory.allocate(Object::uninitialised(Value::Known(CONVERSION_BYTES)));
+        let index = state.memory.allocate(Object::uninitialised(Value::Known(CONVERSION_BYTES)), 0);
         let place = Value::Known(ObjectId::Heap(index).address());
         let parameters = &function.body.parameters;
         parameters.iter().rev().zip([character, place]).for_each(|(&parameter, value)| state.set(parameter, value));

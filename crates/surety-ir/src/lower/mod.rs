@@ -65,7 +65,7 @@ impl Emitter<'_> {
         for statement in &block.statements {
             let Some(instruction) = self.statement(&statement.action) else { continue };
             self.push(instruction, statement.place);
-            if let Instruction::Call { .. } = instruction {
+            if let Instruction::Call { .. } | Instruction::BeginSlot { .. } = instruction {
                 self.note_live();
             }
         }
@@ -103,6 +103,10 @@ impl Emitter<'_> {
                 Instruction::FillMemory { to: self.operand(to), byte: self.operand(byte), length: self.operand(length) }
             }
             Action::Clear(slot) => Instruction::ClearSlot { slot: self.slot(slot) },
+            Action::Begin(address) => Instruction::BeginSlot { slot: self.slot(function.as_slot(address)?.0) },
+            Action::Check(rule, operands) => {
+                Instruction::Check { rule, operands: operands.map(|operand| self.operand(operand)) }
+            }
             Action::Call(ref call) => {
                 let call = Call {
                     callee: match function.as_constant(call.callee) {

@@ -25,7 +25,7 @@ fn expand_one(out: &mut Builder, value: Value) -> Option<Expression> {
     let Expression { op, operands: [first, second, _] } = out.function.expression(value)?;
     let bits = out.bits(value);
     let known =
-        |out: &Builder, part| if out.function.is_undefined(part) { Some(0) } else { out.function.as_integer(part) };
+        |out: &Builder, part| if out.function.is_replaceable(part) { Some(0) } else { out.function.as_integer(part) };
     match op {
         Op::Extract(low @ 1..) => {
             Some(Expression::unary(Op::Extract(0), out.binary_with(BinaryOp::LShr, first, low.into())))

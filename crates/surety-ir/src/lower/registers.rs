@@ -107,7 +107,7 @@ impl Allocator<'_> {
                 }
             });
             self.define(statement.action.results(), index);
-            if let Action::Call(_) = statement.action {
+            if let Action::Call(_) | Action::Begin(_) = statement.action {
                 self.note_live();
             }
         }

@@ -28,7 +28,9 @@ pub(super) fn remove(function: &mut Function, graph: &Graph) {
 fn optional_result(function: &Function, action: &Action) -> Option<Value> {
     match *action {
         Action::Compute(value) => Some(value),
-        Action::Load(value, access) => slot_range(function, value, access).map(|_| value),
+        Action::Load(value, access) => {
+            slot_range(function, value, access).filter(|span| !function.slots[span.slot].is_variable).map(|_| value)
+        }
         _ => None,
     }
 }

@@ -14,7 +14,7 @@ pub(super) fn evaluate(op: Op, widths: [u8; 2], [a, b, c]: [u128; 3]) -> Option<
         Op::Unary(UnaryOp::TrailingZeros) => a.trailing_zeros().min(bits.into()).into(),
         Op::Unary(UnaryOp::SwapBytes) => a.swap_bytes() >> (128 - bits),
         Op::Unary(UnaryOp::ReverseBits) => a.reverse_bits() >> (128 - bits),
-        Op::Cast(CastOp::ZeroExtend) => a,
+        Op::Unary(UnaryOp::Freeze) | Op::Cast(CastOp::ZeroExtend) => a,
         Op::Cast(CastOp::SignExtend) => signed(bits, a) as u128,
         Op::Cast(_) | Op::Float(_) => return None,
         Op::Select if a == 1 => b,

@@ -1,7 +1,7 @@
 //! Rewrites one expression to a simpler one, or to a value that exists. No rule adds a statement.
 //!
 //! An undefined operand of arithmetic counts as zero, since it may be the padding of a packed value. Comparisons of
-//! undefined values are left for the engine to see.
+//! undefined values are left for the engine to see, and in a checked function so is arithmetic.
 
 use super::evaluate::{self, evaluate};
 use crate::Program;
@@ -68,6 +68,7 @@ impl Folder<'_> {
         if function.is_undefined(a) || function.is_undefined(b) {
             match op {
                 Op::Test(_) | Op::Float(_) => return None,
+                Op::Binary(_) | Op::Unary(_) | Op::Cast(_) if function.is_checked => return None,
                 Op::Binary(_) | Op::Unary(_) | Op::Cast(_) => {
                     let zero = function.integer(function.bits(a), 0);
                     let operands = operands.map(|operand| if function.is_undefined(operand) { zero } else { operand });
@@ -190,10 +191,10 @@ impl Folder<'_> {
         if let Some(known) = function.as_integer(condition) {
             return Some(Folded::Value(if known == 1 { then } else { otherwise }));
         }
-        if then == otherwise || function.is_undefined(otherwise) {
+        if then == otherwise || function.is_replaceable(otherwise) {
             return Some(Folded::Value(then));
         }
-        if function.is_undefined(then) {
+        if function.is_replaceable(then) {
             return Some(Folded::Value(otherwise));
         }
         if let (1, Some(_), Some(when_false)) = (self.bits, function.as_integer(then), function.as_integer(otherwise)) {

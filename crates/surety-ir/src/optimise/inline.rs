@@ -39,6 +39,7 @@ pub(super) fn inline<'p>(function: &mut Function, optimised: impl Fn(Symbol) -> 
         for statement in std::mem::take(&mut function.blocks[index].statements) {
             if let Some((symbol, call)) = direct_call(function, &statement)
                 && let Some(callee) = optimised(symbol)
+                && !callee.has_contract
                 && size(callee) <= allowance.min(max_size(function, call))
                 && signatures_match(function, call, callee)
                 && let Some(first_place) = function.places.add_inlined(symbol, &callee.places, statement.place)

@@ -4,11 +4,13 @@
 //! memory look alike, so temporaries have to vanish. Nothing here exploits undefined behaviour. No pass removes a loop,
 //! a call that it does not inline, a path that can be taken, or an access to memory that may be invalid or shared.
 
+mod checks;
 mod clears;
 mod dead;
 mod evaluate;
 mod fold;
 mod inline;
+mod lives;
 mod promote;
 mod simplify;
 mod split;
@@ -38,6 +40,7 @@ pub(crate) fn optimise<'p>(
         }
         graph = clean(program, function);
     }
+    lives::remove_unused(function);
     clears::remove_redundant(function, &graph);
     if function.blocks.len() > 1 {
         let graph = normalise(function);
@@ -59,6 +62,9 @@ fn clean(program: &Program, function: &mut Function) -> Graph {
         if pass == MAX_PASSES {
             function.resolve_aliases();
         }
+    }
+    if function.is_checked {
+        checks::remove_redundant(function, &graph);
     }
     dead::remove(function, &graph);
     graph

@@ -12,7 +12,10 @@ pub(super) fn promote_slots(function: &mut Function, graph: &Graph) -> bool {
     if function.slots.is_empty() {
         return false;
     }
-    let pieces = split(function);
+    let mut pieces = split(function);
+    for slot in super::lives::maybe_used_dead(function, graph, |slot| !pieces[slot].is_empty()) {
+        pieces[slot].clear();
+    }
     let (mut widths, mut first_variables) = (Vec::new(), Vec::new());
     for pieces in &pieces {
         first_variables.push(widths.len() as u32);
@@ -69,14 +72,18 @@ impl<'a> Promoter<'a> {
                     self.write(part, value);
                 }
             }
-            Action::Clear(slot) => {
-                let whole = self.promoted(Some(Span { slot: slot as usize, start: 0, end: usize::MAX }))?;
-                for (variable, piece, _) in self.overlapping(whole) {
-                    let undefined = self.out.function.undefined(bits(piece.start, piece.end));
-                    self.out.push(Action::Write(undefined, variable));
-                }
-            }
+            Action::Clear(slot) => self.clear(slot)?,
+            Action::Begin(address) => self.clear(self.out.function.as_slot(address)?.0)?,
             _ => return None,
+        }
+        Some(())
+    }
+
+    fn clear(&mut self, slot: u32) -> Option<()> {
+        let whole = self.promoted(Some(Span { slot: slot as usize, start: 0, end: usize::MAX }))?;
+        for (variable, piece, _) in self.overlapping(whole) {
+            let undefined = self.out.function.undefined(bits(piece.start, piece.end));
+            self.out.push(Action::Write(undefined, variable));
         }
         Some(())
     }

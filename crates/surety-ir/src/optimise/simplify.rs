@@ -124,7 +124,7 @@ impl Pass<'_> {
         for argument in arguments {
             if argument != only {
                 skipped_undefined = true;
-                match (self.function.is_undefined(only), self.function.is_undefined(argument)) {
+                match (self.function.is_replaceable(only), self.function.is_replaceable(argument)) {
                     (true, _) => only = argument,
                     (_, true) => {}
                     _ => return None,
@@ -172,6 +172,7 @@ impl Pass<'_> {
             Action::CopyMemory { length, .. } | Action::FillMemory { length, .. } => {
                 return self.function.as_integer(*length) != Some(0);
             }
+            &mut Action::Check(rule, operands) => return !super::checks::is_idle(self.function, rule, operands),
             _ => return true,
         };
         replacement.inspect(|&replacement| self.function.alias(value, replacement)).is_none()

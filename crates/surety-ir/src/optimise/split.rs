@@ -104,6 +104,7 @@ impl Survey<'_> {
                 self.escape(length);
                 self.touch(to, function.as_integer(byte).and(bulk_range(function, to, length)));
             }
+            Action::Begin(_) => {}
             _ => function.for_operands(action, |value| self.escape(value)),
         }
     }

@@ -8,7 +8,7 @@ mod verify;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::body::{BinaryOp, CastOp, Constant, FloatOp, Slot, TestOp, UnaryOp};
+use crate::body::{BinaryOp, CastOp, Constant, FloatOp, Rule, Slot, TestOp, UnaryOp};
 use crate::source::{Place, Places};
 pub(crate) use builder::Builder;
 pub(crate) use graph::{Graph, normalise, reorder};
@@ -20,6 +20,10 @@ pub(crate) struct Function {
     pub blocks: Vec<Block>,
     pub slots: Vec<Slot>,
     pub places: Places,
+    /// Whether an undefined value has to stay so, and may not be taken for whatever suits.
+    pub is_checked: bool,
+    /// Whether it has a loop's contract, which makes arbitrary only what is in memory.
+    pub has_contract: bool,
     values: Vec<(u8, Origin)>,
     constants: Vec<(u8, Constant)>,
     interned: FxHashMap<(u8, Constant), Value>,
@@ -113,6 +117,9 @@ pub(crate) enum Action {
         length: Value,
     },
     Clear(u32),
+    /// Starts a life of the variable at this address.
+    Begin(Value),
+    Check(Rule, [Value; 2]),
     Call(Box<Call>),
     /// Does nothing, but whatever the value points to has to stay in memory.
     Escape(Value),
@@ -211,6 +218,11 @@ impl Function {
         matches!(self.as_constant(value), Some(Constant::Undefined))
     }
 
+    /// Whether the value is undefined, and any other may take its place.
+    pub fn is_replaceable(&self, value: Value) -> bool {
+        !self.is_checked && self.is_undefined(value)
+    }
+
     pub fn origin(&self, value: Value) -> Origin {
         if value.is_constant() { Origin::Opaque } else { self.values[value.index()].1 }
     }
@@ -275,7 +287,8 @@ impl Function {
                 visit(&mut call.callee);
                 call.arguments.iter_mut().for_each(visit);
             }
-            Action::Escape(value) | Action::Write(value, _) => visit(value),
+            Action::Check(_, operands) => operands.iter_mut().for_each(visit),
+            Action::Begin(value) | Action::Escape(value) | Action::Write(value, _) => visit(value),
             Action::Clear(_) | Action::Read(..) => {}
         }
     }
@@ -297,7 +310,8 @@ impl Function {
                 visit(call.callee);
                 call.arguments.iter().copied().for_each(visit);
             }
-            Action::Escape(value) | Action::Write(value, _) => visit(value),
+            Action::Check(_, operands) => operands.into_iter().for_each(visit),
+            Action::Begin(value) | Action::Escape(value) | Action::Write(value, _) => visit(value),
             Action::Clear(_) | Action::Read(..) => {}
         }
     }

@@ -3,9 +3,9 @@
 use smallvec::smallvec;
 
 use super::{Translator, floats, wide};
-use crate::body::{BinaryOp, CastOp, TestOp};
+use crate::body::{BinaryOp, CastOp, TestOp, UnaryOp};
 use crate::reader::{Reading, Type, show};
-use crate::ssa::Values;
+use crate::ssa::{Expression, Op, Values};
 
 /// Casts between integers and pointers may widen or narrow, and the widths say which.
 pub(super) fn cast_op(opcode: &[u8]) -> Option<CastOp> {
@@ -26,6 +26,9 @@ impl Translator<'_, '_> {
         let (ty, left, right) = self.pair()?;
         if ty.is_wide() {
             return wide::binary(&mut self.out, op, &left, &right);
+        }
+        if let (&[left], &[right]) = (&left[..], &right[..]) {
+            self.check_binary(op, left, right);
         }
         Ok(left.into_iter().zip(right).map(|(left, right)| self.out.binary(op, left, right)).collect())
     }
@@ -68,12 +71,21 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn freeze(&mut self) -> Reading<Values> {
-        Ok(self.typed()?.1)
+        let (values, out) = (self.typed()?.1, &mut self.out);
+        if !out.function.is_checked {
+            return Ok(values);
+        }
+        let frozen = |value| out.compute(out.bits(value), Expression::unary(Op::Unary(UnaryOp::Freeze), value));
+        Ok(values.into_iter().map(frozen).collect())
     }
 
     pub(super) fn cast(&mut self, op: CastOp) -> Reading<Values> {
         let (from, values, to) = self.cast_operands()?;
-        self.convert(op, &from, &values, &to)
+        let results = self.convert(op, &from, &values, &to)?;
+        for (&value, &result) in values.iter().zip(&results) {
+            self.check_conversion(op, value, result);
+        }
+        Ok(results)
     }
 
     pub(super) fn convert(&mut self, op: CastOp, from: &Type, values: &Values, to: &Type) -> Reading<Values> {

@@ -87,6 +87,7 @@ impl Translator<'_, '_> {
         let (callee, arguments) = if self.reader.peek() == Some(b'@') {
             let name = self.reader.name(b'@')?;
             let intrinsic = name.strip_prefix(b"llvm.");
+            self.note_callee(name)?;
             if intrinsic.is_some_and(|name| HINTS.iter().any(|hint| name.starts_with(hint))) {
                 return Ok(Values::new());
             }
@@ -119,7 +120,7 @@ impl Translator<'_, '_> {
         Ok(Values::new())
     }
 
-    fn arguments(&mut self) -> Reading<Arguments> {
+    pub(super) fn arguments(&mut self) -> Reading<Arguments> {
         let mut arguments = Arguments::new();
         self.reader.expect(b'(')?;
         while !self.reader.eat(b')') {
@@ -148,6 +149,7 @@ impl Translator<'_, '_> {
                 return Ok(copied.map(|ty| Slot {
                     size: self.reader.size_of(&ty),
                     align: align.unwrap_or(self.reader.align_of(&ty)),
+                    is_variable: self.has_variables(),
                 }));
             }
             self.reader.at += word.len();

@@ -46,13 +46,15 @@ impl Translator<'_, '_> {
                 if let Some((slot, 0)) = out.function.as_slot(scalar(arguments.len() - 1)?)
                     && size >= out.function.slots[slot as usize].size.into()
                 {
-                    out.push(Action::Clear(slot));
+                    let begins = name == b"lifetime.start" && out.function.slots[slot as usize].is_variable;
+                    out.push(if begins { Action::Begin(scalar(arguments.len() - 1)?) } else { Action::Clear(slot) });
                 }
             }
             b"memcpy" | b"memmove" | b"memcpy.inline" => {
                 let (to, from) = (of_width(out, 0, 64)?, of_width(out, 1, 64)?);
                 let length = out.resize(CastOp::ZeroExtend, scalar(2)?, 64);
-                out.push(Action::CopyMemory { to, from, length });
+                self.check_copy([to, from]);
+                self.out.push(Action::CopyMemory { to, from, length });
             }
             b"memset" | b"memset.inline" => {
                 let (to, byte) = (of_width(out, 0, 64)?, of_width(out, 1, 8)?);

@@ -25,7 +25,8 @@ impl Translator<'_, '_> {
         // Outside the entry block, each execution would need memory of its own.
         let size = count.and_then(|count| count.checked_mul(self.reader.size_of(&ty)));
         let size = size.filter(|_| self.block == Some(0)).ok_or("stack memory that is allocated dynamically")?;
-        Ok(smallvec![self.new_slot(Slot { size, align: align.unwrap_or(self.reader.align_of(&ty)) })])
+        let align = align.unwrap_or(self.reader.align_of(&ty));
+        Ok(smallvec![self.new_slot(Slot { size, align, is_variable: self.has_variables() })])
     }
 
     pub(super) fn load(&mut self) -> Reading<Values> {
@@ -35,6 +36,7 @@ impl Translator<'_, '_> {
         let address = self.pointer()?;
         let accesses = self.accesses(&ty, address)?;
         let values: Values = accesses.into_iter().map(|(bits, access)| self.emit_load(bits, access)).collect();
+        self.check_loaded(&ty, address, &values);
         if ty.is_bit_packed() {
             return Ok(self.out.regroup(&values, 0, self.reader.parts(&ty)?.iter().map(|part| part.bits)));
         }
@@ -82,7 +84,8 @@ impl Translator<'_, '_> {
                     if stride != 1 {
                         distance = self.out.binary_with(BinaryOp::Mul, distance, stride as u128);
                     }
-                    *address = self.out.binary(BinaryOp::Add, *address, distance);
+                    let moved = self.out.binary(BinaryOp::Add, *address, distance);
+                    self.check_offset(std::mem::replace(address, moved), moved, index, stride);
                 }
             }
         }

@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod calls;
+mod checks;
 mod control;
 mod floats;
 mod intrinsics;
@@ -25,6 +26,7 @@ use crate::{Program, Symbol};
 
 pub(crate) fn translate(program: &Program, symbol: Symbol) -> Reading<Function> {
     let mut function = Function::default();
+    function.is_checked = program.is_checked();
     let lines = program.entry(symbol).1.lines as usize;
     let mut translator = Translator {
         reader: Reader::new(program, symbol),
@@ -36,6 +38,8 @@ pub(crate) fn translate(program: &Program, symbol: Symbol) -> Reading<Function> 
         phi_inputs: Vec::new(),
         prelude: Vec::new(),
         block: Some(0),
+        scrutiny: checks::Scrutiny::of(program, symbol),
+        ahead: &[],
     };
     translator.out.function.blocks.push(Block::default());
     translator.function()?;
@@ -61,6 +65,9 @@ struct Translator<'p, 'f> {
     prelude: Vec<Statement>,
     /// The open block. There is none between an exit and the next label.
     block: Option<usize>,
+    scrutiny: checks::Scrutiny,
+    /// The function's text after the instruction that is being read.
+    ahead: &'p [u8],
 }
 
 struct Local {
@@ -111,6 +118,7 @@ impl<'p> Translator<'p, '_> {
             return Err(format!("the label `%{}` is not defined", show(name)));
         }
         self.connect_phis();
+        self.begin_unmarked_variables();
         self.out.function.blocks[0].statements.splice(0..0, self.prelude.drain(..));
         Ok(())
     }
@@ -129,6 +137,7 @@ impl<'p> Translator<'p, '_> {
             self.reader.cursor.text = &text[start..end];
         }
         self.locate();
+        self.ahead = &text[end..];
         let block = self.block;
         match self.instruction(opcode).and_then(|values| self.end_of_instruction().map(|()| values)) {
             Ok(values) => name.map_or(Ok(()), |name| self.define(name, values))?,

@@ -58,6 +58,7 @@ pub fn unary(op: UnaryOp, bits: u8, a: u128) -> u128 {
         UnaryOp::TrailingZeros => digits().take_while(|&digit| digit == 0).count() as u128,
         UnaryOp::SwapBytes => (0..bits).step_by(8).fold(0, |result, at| result << 8 | a >> at & 0xff),
         UnaryOp::ReverseBits => digits().fold(0, |result, digit| result << 1 | digit),
+        UnaryOp::Freeze => a,
     }
 }
 

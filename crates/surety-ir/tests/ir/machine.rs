@@ -140,7 +140,8 @@ impl<'p> Machine<'p> {
                 let to = frame.known(to, 64)? as u64;
                 (to..to + frame.known(length, 64)? as u64).for_each(|at| self.store(at, 8, frame.sized(byte, 8)));
             }
-            Instruction::ClearSlot { slot } => {
+            Instruction::Check { .. } => {}
+            Instruction::ClearSlot { slot } | Instruction::BeginSlot { slot } => {
                 let start = frame.slots[slot as usize];
                 (start..start + frame.body.slots[slot as usize].size).for_each(|at| self.set_byte(at, None));
             }
