@@ -13,6 +13,11 @@ pub fn read(path: &Path) -> anyhow::Result<String> {
 
 /// Replaces a file in one step, so that no reader sees a part of it. Missing folders are made.
 pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
+    write_bytes(path, text.as_bytes())
+}
+
+/// As [`write`], for text in any encoding.
+pub fn write_bytes(path: &Path, text: &[u8]) -> anyhow::Result<()> {
     // Renaming over a link or a device, such as /dev/stdout, would remove it.
     let written = if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
         std::fs::write(path, text)
@@ -20,6 +25,14 @@ pub fn write(path: &Path, text: &str) -> anyhow::Result<()> {
         crate::interrupt::hold_off(|| replace(path, text))
     };
     written.with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Keeps other runs from a file or folder until it is closed. Fails with `WouldBlock` if one has it and `waits` is off.
+pub fn lock(file: &std::fs::File, waits: bool) -> std::io::Result<()> {
+    let operation = libc::LOCK_EX | if waits { 0 } else { libc::LOCK_NB };
+    // SAFETY: the descriptor is open for as long as `file` is.
+    let status = unsafe { libc::flock(std::os::fd::AsRawFd::as_raw_fd(file), operation) };
+    if status == 0 { Ok(()) } else { Err(std::io::Error::last_os_error()) }
 }
 
 /// A digest of the contents of files. One that cannot be read counts as empty.
@@ -37,11 +50,16 @@ pub fn shorten(path: &Path) -> &Path {
     inside.or(path.strip_prefix(".").ok()).filter(|short| !short.as_os_str().is_empty()).unwrap_or(path)
 }
 
-fn replace(path: &Path, text: &str) -> std::io::Result<()> {
+fn replace(path: &Path, text: &[u8]) -> std::io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     std::fs::create_dir_all(folder)?;
     let mut file = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o666)).tempfile_in(folder)?;
-    file.write_all(text.as_bytes())?;
+    file.write_all(text)?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+        // Otherwise a power cut could leave an empty file in place of a good one.
+        file.as_file().sync_data()?;
+    }
     file.persist(path)?;
     Ok(())
 }

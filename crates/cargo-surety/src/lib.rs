@@ -4,9 +4,12 @@ mod check;
 mod doctor;
 mod files;
 mod interrupt;
+mod ledger;
 mod merge;
 mod report;
+mod suite;
 mod terminal;
+mod tsv;
 mod verify;
 mod workers;
 
@@ -26,6 +29,8 @@ pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     let status = interrupt::install().and_then(|()| match command {
         Command::Check(arguments) => check::run(*arguments),
         Command::Verify(arguments) => verify::run(*arguments),
+        Command::Suite(arguments) => suite::run(*arguments),
+        Command::Ledger(arguments) => ledger::run(*arguments),
         Command::Merge(arguments) => merge::run(*arguments),
         Command::Doctor => doctor::run(),
     });
@@ -61,7 +66,11 @@ enum Command {
     Check(Box<check::Arguments>),
     /// Do the assertions and contracts of this C program hold?
     Verify(Box<verify::Arguments>),
-    /// Join the results of `check --shard I/N --json`
+    /// Run a tier of a proof campaign, from its SUITE.tsv
+    Suite(Box<suite::Arguments>),
+    /// Where does this proof campaign stand?
+    Ledger(Box<ledger::Arguments>),
+    /// Join the results of `check --shard I/N --json`, or of `suite --shard I/N`
     Merge(Box<merge::Arguments>),
     /// Find missing tools, and say how to get them
     Doctor,

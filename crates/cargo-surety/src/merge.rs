@@ -20,6 +20,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+    if crate::suite::holds_results(&arguments.files[0]) {
+        return crate::suite::merge(&arguments.files, &crate::suite::Output::new(arguments.output.json));
+    }
     let config = Config::find(arguments.config.as_deref(), Some(Path::new(".")))?;
     let publisher = config.complete(arguments.output).prepare()?;
     let shards = arguments.files.iter().map(|path| Part::read(path)).collect::<anyhow::Result<Vec<_>>>()?;

@@ -1,5 +1,7 @@
 //! Child processes and temporary folders, which an interrupt must not leave behind.
 
+mod tree;
+
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -69,6 +71,16 @@ impl Child {
         let process = command.process_group(0).spawn().map_err(Error::io("run", &program))?;
         live.groups.push(process.id());
         Ok(Child { group: process.id(), process: Some(process), program })
+    }
+
+    /// Whether [`Child::wait`] would return at once, if the output goes to no pipe.
+    pub fn has_ended(&mut self) -> bool {
+        self.process.as_mut().is_none_or(|process| !matches!(process.try_wait(), Ok(None)))
+    }
+
+    /// The memory that the process and its descendants hold now.
+    pub fn resident_bytes(&self) -> u64 {
+        tree::resident_bytes(self.group)
     }
 
     pub fn wait(mut self) -> Result<Output, Error> {
@@ -162,6 +174,7 @@ fn live() -> MutexGuard<'static, Live> {
 }
 
 fn kill_group(group: u32) {
+    tree::kill(group);
     // SAFETY: sending a signal touches no memory of ours.
     unsafe { libc::killpg(group as libc::pid_t, libc::SIGKILL) };
 }
