@@ -64,7 +64,7 @@ struct CommandLine {
 enum Command {
     /// Can these Rust functions panic?
     Check(Box<check::Arguments>),
-    /// Do the assertions and contracts of this C program hold?
+    /// Do these harnesses and contracts hold, in Rust or C?
     Verify(Box<verify::Arguments>),
     /// Run a tier of a proof campaign, from its SUITE.tsv
     Suite(Box<suite::Arguments>),

@@ -46,7 +46,7 @@ pub struct Failure {
     pub violation: Option<crate::c::Violation>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Place {
     pub file: String,
     pub line: u32,

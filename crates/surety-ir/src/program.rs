@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use rustc_hash::FxHashMap;
+
 use crate::body::Body;
 use crate::bottom_up::{self, Stages};
 use crate::fingerprint::Fingerprints;
@@ -46,6 +48,14 @@ pub struct Relocation {
     pub offset: i64,
 }
 
+/// A function that takes another's place wherever that is named.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Redirect {
+    pub to: Symbol,
+    /// How many of a direct call's arguments it gets. A caller's location is an argument that it may not want.
+    pub arguments: usize,
+}
+
 pub struct Program {
     modules: Vec<Arc<Module>>,
     /// The first symbol of each module.
@@ -54,6 +64,7 @@ pub struct Program {
     keeps_call: fn(&str) -> bool,
     optimises: bool,
     is_checked: bool,
+    redirects: FxHashMap<Symbol, Redirect>,
     pub(crate) fingerprints: Fingerprints,
 }
 
@@ -82,8 +93,8 @@ impl Program {
             starts.push(cells.len() as u32);
             cells.resize_with(cells.len() + module.index.symbols.entries.len(), OnceLock::new);
         }
-        let fingerprints = Fingerprints::default();
-        Program { modules, starts, cells, keeps_call, optimises: true, is_checked: false, fingerprints }
+        let (redirects, fingerprints) = (FxHashMap::default(), Fingerprints::default());
+        Program { modules, starts, cells, keeps_call, optimises: true, is_checked: false, redirects, fingerprints }
     }
 
     /// Like [`Program::new`], but bodies keep what is needed to see undefined behaviour in Rust code: what is
@@ -95,6 +106,11 @@ impl Program {
     /// Like [`Program::new`], but bodies follow their text closely. This is the reference for testing the optimiser.
     pub fn unoptimised(modules: Vec<Arc<Module>>) -> Program {
         Program { optimises: false, ..Program::new(modules, |_| true) }
+    }
+
+    /// Puts functions in the place of others. Programs of the same modules have the same symbols.
+    pub fn redirecting(self, redirects: impl IntoIterator<Item = (Symbol, Redirect)>) -> Program {
+        Program { redirects: redirects.into_iter().collect(), ..self }
     }
 
     /// Finds what a module that declares the name would reach, or else a definition that is internal to some module.
@@ -154,7 +170,14 @@ impl Program {
 
     /// What a name means within a module.
     pub(crate) fn resolve_in(&self, module: usize, name: &[u8]) -> Option<Symbol> {
-        self.link_in(module, name).map(|symbol| self.follow_aliases(symbol))
+        let symbol = self.link_in(module, name)?;
+        Some(self.redirects.get(&symbol).map_or_else(|| self.follow_aliases(symbol), |redirect| redirect.to))
+    }
+
+    /// How many arguments a call to this name passes on.
+    pub(crate) fn kept_arguments(&self, module: usize, name: &[u8]) -> usize {
+        let named = (!self.redirects.is_empty()).then(|| self.link_in(module, name)).flatten();
+        named.and_then(|symbol| self.redirects.get(&symbol)).map_or(usize::MAX, |redirect| redirect.arguments)
     }
 
     pub(crate) fn may_inline(&self, symbol: Symbol) -> bool {

@@ -26,9 +26,11 @@ const STACK_BYTES: usize = 256 << 20;
 /// Builds a file that stands alone. Results name it as `path` spells it.
 pub fn build_file(toolchain: &Toolchain, library: &Library, path: &Path, request: &Request) -> Result<Build, Error> {
     let build = |edition| build_unit(library, &Unit::loose(toolchain, path, edition)?, request);
-    if let Some(edition) = &request.edition {
-        return build(edition);
-    }
+    request.edition.as_deref().map_or_else(|| in_likelier_edition(build), build)
+}
+
+/// Tries 2021, and then 2024.
+pub(crate) fn in_likelier_edition<'e, T>(build: impl Fn(&'e str) -> Result<T, Error>) -> Result<T, Error> {
     match build("2021") {
         Err(Error::Compile { path, diagnostics }) => build("2024").map_err(|error| match error {
             // The edition with less to complain of is the likelier.
@@ -393,6 +395,6 @@ fn shows_constants(entry: &Entry, text: &str) -> bool {
 }
 
 /// One spelling for a file's name, which rustc gives as it reached the file.
-fn file_key(name: &str) -> PathBuf {
+pub(crate) fn file_key(name: &str) -> PathBuf {
     normalise(Path::new(name))
 }

@@ -1,12 +1,14 @@
 //! Finds Rust functions, writes their harnesses, drives rustc and replays witnesses.
 
 mod build;
+mod cached;
 pub mod cargo;
 mod error;
 mod function;
 mod generate;
 mod generics;
 mod hidden_methods;
+pub mod kani;
 mod library;
 mod literal;
 mod model;

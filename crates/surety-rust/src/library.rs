@@ -1,15 +1,15 @@
 //! What is built once for each toolchain: the IR of std, the runtime in both its forms, and the replay loader.
 
+use crate::cached::Cached;
 use crate::rustc::{ENGINE_FLAGS, NATIVE_FLAGS};
 use crate::{Error, Toolchain};
 use std::fs::{self, File};
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use surety_ir::Module;
-use surety_process::{Child, Scratch};
+use surety_process::Child;
 
 macro_rules! embedded {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../runtime/", $name)))),*] };
@@ -24,8 +24,6 @@ const NATIVE_RUNTIME: &str = "libsurety_native_runtime.rlib";
 const LOADER: &str = "loader";
 const CONFIGURATION: &str = "cfg.txt";
 const CONTENTS: [&str; 6] = [STD_IR, RUNTIME_IR, ENGINE_RUNTIME, NATIVE_RUNTIME, LOADER, CONFIGURATION];
-/// A line for each of `CONTENTS`: its size and time, and its hash.
-const MANIFEST: &str = "manifest.txt";
 
 /// `SURETY_CACHE_DIR`, or else a folder in the user's cache folder.
 pub fn cache_directory() -> Result<PathBuf, Error> {
@@ -49,25 +47,8 @@ pub struct Library {
 impl Toolchain {
     /// Opens the library in the cache. If it must be built first, which takes seconds, `on_build` is called.
     pub fn library(&self, cache: &Path, on_build: &dyn Fn()) -> Result<Library, Error> {
-        let parent = std::path::absolute(cache.join("library")).map_err(Error::io("use the cache", cache))?;
-        let folder = parent.join(key(self));
-        if let Ok(library) = Library::open(&folder) {
-            return Ok(library);
-        }
-        on_build();
-        let work = folder.with_extension("work");
-        fs::create_dir_all(&parent).map_err(Error::io("create", &parent))?;
-        let _lock = lock(&folder.with_extension("lock"))?;
-        if let Ok(library) = Library::open(&folder) {
-            return Ok(library);
-        }
-        // A run that was killed outright may have left its work behind.
-        let _ = fs::remove_dir_all(&work);
-        fs::create_dir(&work).map_err(Error::io("create", &work))?;
-        let built = build(self, Scratch::inside(&work)?.path(), &folder);
-        let _ = fs::remove_dir(&work);
-        built?;
-        Library::open(&folder)
+        let build = |work: &Path, out: &Path| build(self, work, out);
+        Library::open(&Cached { name: key(self), contents: &CONTENTS }.open(cache, on_build, &build)?)
     }
 }
 
@@ -90,16 +71,6 @@ impl Library {
     }
 
     fn open(folder: &Path) -> Result<Library, Error> {
-        let manifest = read(&folder.join(MANIFEST))?;
-        let mut lines = manifest.lines();
-        for name in CONTENTS {
-            let path = folder.join(name);
-            let (old_stamp, old_hash) = lines.next().and_then(|line| line.split_once(' ')).unwrap_or_default();
-            // A cache that was copied, as in CI, has new times and the same contents.
-            if stamp(&path)? != old_stamp && hash(&path)? != old_hash {
-                return Err(Error::Toolchain(format!("{} is damaged", path.display())));
-            }
-        }
         let open = |name| Module::open(&folder.join(name)).map(Arc::new).map_err(unreadable);
         Ok(Library {
             folder: folder.to_owned(),
@@ -119,12 +90,10 @@ fn key(toolchain: &Toolchain) -> String {
     hasher.finalize().to_hex()[..20].to_owned()
 }
 
-/// Builds everything in `work`, and then puts it at `folder` in one step.
-fn build(toolchain: &Toolchain, work: &Path, folder: &Path) -> Result<(), Error> {
-    let (sources, out) = (work.join("surety-runtime"), work.join("out"));
-    for folder in [&sources, &out] {
-        fs::create_dir(folder).map_err(Error::io("create", folder))?;
-    }
+/// Builds everything in `work`, and leaves the results in its folder `out`.
+fn build(toolchain: &Toolchain, work: &Path, out: &Path) -> Result<(), Error> {
+    let sources = work.join("surety-runtime");
+    fs::create_dir(&sources).map_err(Error::io("create", &sources))?;
     for (name, text) in RUNTIME.iter().chain(&[("empty.rs", "")]) {
         write(&sources.join(name), text)?;
     }
@@ -155,15 +124,7 @@ fn build(toolchain: &Toolchain, work: &Path, folder: &Path) -> Result<(), Error>
     finish(start(NATIVE_FLAGS, "surety-runtime/loader.rs -Cstrip=symbols --out-dir=out")?)?;
     write(&out.join(CONFIGURATION), &finish(start(ENGINE_FLAGS, "--print=cfg")?)?)?;
     finish(std)?;
-    store("empty.ll", STD_IR)?;
-
-    let mut manifest = String::new();
-    for name in CONTENTS {
-        manifest += &format!("{} {}\n", stamp(&out.join(name))?, hash(&out.join(name))?);
-    }
-    write(&out.join(MANIFEST), &manifest)?;
-    let _ = fs::rename(folder, work.join("damaged"));
-    fs::rename(&out, folder).map_err(Error::io("create", folder))
+    store("empty.ll", STD_IR)
 }
 
 /// Waits until no other process holds the file. The system releases it however its holder ends.
@@ -179,20 +140,11 @@ pub(crate) fn lock(path: &Path) -> Result<File, Error> {
     Ok(file)
 }
 
-fn stamp(path: &Path) -> Result<String, Error> {
-    let file = path.metadata().map_err(Error::io("read", path))?;
-    Ok(format!("{}:{}.{}", file.len(), file.mtime(), file.mtime_nsec()))
-}
-
-fn hash(path: &Path) -> Result<String, Error> {
-    Ok(blake3::hash(&fs::read(path).map_err(Error::io("read", path))?).to_string())
-}
-
-fn read(path: &Path) -> Result<String, Error> {
+pub(crate) fn read(path: &Path) -> Result<String, Error> {
     fs::read_to_string(path).map_err(Error::io("read", path))
 }
 
-fn write(path: &Path, text: &str) -> Result<(), Error> {
+pub(crate) fn write(path: &Path, text: &str) -> Result<(), Error> {
     fs::write(path, text).map_err(Error::io("write", path))
 }
 

@@ -197,7 +197,7 @@ impl Replayer {
 }
 
 /// Why a run left no report.
-fn death(status: ExitStatus, complaint: &str) -> Replay {
+pub(crate) fn death(status: ExitStatus, complaint: &str) -> Replay {
     let said = |text| complaint.lines().rev().find(|line| line.contains(text));
     match status.signal() {
         Some(libc::SIGALRM) => Replay::TimedOut,
@@ -212,7 +212,7 @@ fn death(status: ExitStatus, complaint: &str) -> Replay {
     }
 }
 
-fn tail(path: &Path) -> String {
+pub(crate) fn tail(path: &Path) -> String {
     let mut bytes = Vec::new();
     let _ = fs::File::open(path).and_then(|mut file| {
         let start = file.metadata()?.len().saturating_sub(COMPLAINT_BYTES);

@@ -51,9 +51,15 @@ pub(crate) enum Outcome {
 pub(crate) struct Diagnostic {
     pub(crate) message: String,
     pub(crate) level: String,
+    code: Option<Code>,
     spans: Vec<Span>,
     children: Vec<Diagnostic>,
     pub(crate) rendered: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Code {
+    code: String,
 }
 
 #[derive(Deserialize)]
@@ -96,6 +102,11 @@ impl Run {
 impl Diagnostic {
     pub(crate) fn is_error(&self) -> bool {
         self.level == "error"
+    }
+
+    /// Such as `E0308`, or nothing.
+    pub(crate) fn code(&self) -> &str {
+        self.code.as_ref().map_or("", |code| &code.code)
     }
 
     /// The files and lines that it points at, the main one first, and the macro calls that they are in.

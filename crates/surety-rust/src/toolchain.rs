@@ -13,6 +13,7 @@ const OLDEST_MINOR_VERSION: u32 = 82;
 pub struct Toolchain {
     rustc: PathBuf,
     version: String,
+    minor_version: u32,
 }
 
 impl Toolchain {
@@ -47,7 +48,7 @@ impl Toolchain {
         let release = version.lines().find_map(|line| line.strip_prefix("release: "));
         let minor = release.and_then(|release| release.split('.').nth(1)?.parse::<u32>().ok());
         match (release, minor) {
-            (_, Some(OLDEST_MINOR_VERSION..)) => Ok(Toolchain { rustc, version }),
+            (_, Some(minor_version @ OLDEST_MINOR_VERSION..)) => Ok(Toolchain { rustc, version, minor_version }),
             (Some(release), Some(_)) => Err(Error::Toolchain(format!(
                 "rustc {release} is too old; 1.{OLDEST_MINOR_VERSION} or later is needed"
             ))),
@@ -58,6 +59,11 @@ impl Toolchain {
     /// What `rustc -vV` prints.
     pub fn version(&self) -> &str {
         &self.version
+    }
+
+    /// The 95 of 1.95.0.
+    pub(crate) fn minor_version(&self) -> u32 {
+        self.minor_version
     }
 
     /// The compiler itself, past rustup's proxy.

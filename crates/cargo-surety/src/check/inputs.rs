@@ -148,7 +148,7 @@ impl Unit {
     }
 }
 
-fn announce_library_build() {
+pub fn announce_library_build() {
     terminal::note("preparing the standard library of this toolchain, which is done once");
 }
 

@@ -19,6 +19,8 @@ mod tables;
 pub use arguments::{Arguments, Limits, Seconds};
 pub use config::Config;
 pub use explain::assumption;
+pub use inputs::{announce_library_build, identity};
+pub use packages::PackageFlags;
 pub use shard::Shard;
 
 use crate::report::{self, FunctionResult, Report, RunStatistics, ShardStamp, Statistics, Verdict};

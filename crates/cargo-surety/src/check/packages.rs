@@ -49,6 +49,24 @@ pub struct PackageFlags {
     locked: bool,
 }
 
+impl PackageFlags {
+    pub fn selection(&self) -> Selection {
+        let binaries = self.bin.iter().cloned().map(TargetName::Binary);
+        Selection {
+            packages: self.packages.clone(),
+            workspace: self.workspace,
+            exclude: self.exclude.clone(),
+            targets: self.lib.then_some(TargetName::Library).into_iter().chain(binaries).collect(),
+            features: self.features.clone(),
+            all_features: self.all_features,
+            no_default_features: self.no_default_features,
+            offline: self.offline,
+            locked: self.locked,
+            ..Selection::default()
+        }
+    }
+}
+
 /// Adds the targets of packages to the inputs, each at most once.
 pub struct Packages<'a> {
     inputs: &'a mut Inputs,
@@ -61,19 +79,7 @@ pub struct Packages<'a> {
 
 impl<'a> Packages<'a> {
     pub fn new(inputs: &'a mut Inputs, flags: &PackageFlags, request: &'a Request, workers: usize) -> Packages<'a> {
-        let binaries = flags.bin.iter().cloned().map(TargetName::Binary);
-        let selection = Selection {
-            packages: flags.packages.clone(),
-            workspace: flags.workspace,
-            exclude: flags.exclude.clone(),
-            targets: flags.lib.then_some(TargetName::Library).into_iter().chain(binaries).collect(),
-            features: flags.features.clone(),
-            all_features: flags.all_features,
-            no_default_features: flags.no_default_features,
-            offline: flags.offline,
-            locked: flags.locked,
-        };
-        Packages { inputs, request, workers, selection, added: BTreeSet::new() }
+        Packages { inputs, request, workers, selection: flags.selection(), added: BTreeSet::new() }
     }
 
     pub fn add_published(&mut self, published: &Published) -> anyhow::Result<()> {

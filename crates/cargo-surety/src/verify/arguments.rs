@@ -1,9 +1,15 @@
 //! The flags of `verify`.
 
-use crate::check::{Limits, Seconds};
+use super::rust::KaniFlags;
+use crate::check::{Limits, PackageFlags, Seconds};
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
+use std::time::Instant;
 use surety_clang::Options;
+use surety_engine::Settings;
+
+/// Each kind of failure is to be listed, so the search goes on for longer than for a panic.
+const EFFORT_AFTER_FAILURE: u64 = 30_000_000;
 
 /// The kinds of undefined behaviour whose checks can be turned off.
 const STANDARD_CHECKS: [&str; 12] = [
@@ -23,10 +29,10 @@ const STANDARD_CHECKS: [&str; 12] = [
 
 #[derive(clap::Args, Debug)]
 pub struct Arguments {
-    /// C files, which are linked together, or folders of them [default: the current one]
+    /// Rust files, cargo packages, C files (which are linked together), or folders of them [default: the current one]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// Only `main`, or only this function's contract; may be repeated
+    /// Only this harness, this C function's contract, or `main`; may be repeated
     #[arg(long = "function", value_name = "NAME")]
     pub functions: Vec<String>,
     /// A folder of headers
@@ -50,7 +56,7 @@ pub struct Arguments {
     /// Run the body of a function with a contract at each call, in place of the contract
     #[arg(long)]
     pub run_bodies: bool,
-    /// Most iterations of a loop with no contract [default: no cap]
+    /// Most iterations of a loop with no contract; for Rust, as in Kani, one more than that [default: no cap]
     #[arg(long, value_name = "N")]
     pub unwind: Option<u32>,
     /// Most time for each result [default: 30]
@@ -61,30 +67,56 @@ pub struct Arguments {
     pub memory: Option<NonZeroU32>,
     /// How many results to work on at once [default: the number of cores]
     #[arg(short, long, value_name = "N")]
-    pub jobs: Option<NonZeroUsize>,
+    pub jobs: Option<Option<NonZeroUsize>>,
     /// Print the results as JSON
     #[arg(long)]
     pub json: bool,
     /// Run no witness natively
     #[arg(long)]
     pub no_replay: bool,
-    /// Accepted as in `check`. Nothing is stored for C
+    /// Accepted as in `check`. No verdict is stored
     #[arg(long, hide = true)]
     pub no_cache: bool,
     /// Keep every path apart, which must change no verdict
     #[arg(long, hide = true)]
     pub no_merging: bool,
+    #[command(flatten)]
+    pub kani: KaniFlags,
+    #[command(flatten)]
+    pub cargo: PackageFlags,
 }
 
 impl Arguments {
     pub fn options(&self) -> Options {
-        let is_off = |kind: &&str| self.no_standard_checks || self.no_check.iter().any(|off| off == kind);
+        let is_off = |kind: &&str| {
+            self.no_standard_checks
+                || self.no_check.iter().any(|off| off == kind)
+                || *kind == "overflow" && self.kani.no_overflow_checks
+        };
         let unchecked = STANDARD_CHECKS.into_iter().filter(is_off).map(str::to_owned).collect();
         Options { unchecked, malloc_may_fail: self.malloc_may_fail, runs_bodies: self.run_bodies }
     }
 
     pub fn limits(&self) -> Limits {
-        Limits { unwind: self.unwind, timeout: self.timeout, memory: self.memory, ..Limits::default() }
+        let timeout = self.timeout.or(self.kani.harness_timeout);
+        Limits { unwind: self.unwind, timeout, memory: self.memory, ..Limits::default() }
+    }
+
+    /// What both languages ask of a search that starts now.
+    pub fn settings(&self) -> Settings {
+        let limits = self.limits();
+        Settings {
+            unwind: limits.unwind,
+            merging: !self.no_merging,
+            effort_after_failure: EFFORT_AFTER_FAILURE,
+            deadline: Some(Instant::now() + limits.time()),
+            memory_bytes: (limits.memory_mib() as usize) << 20,
+            ..Settings::default()
+        }
+    }
+
+    pub fn builds_tests(&self) -> bool {
+        self.kani.tests || self.kani.playback.is_some()
     }
 
     /// For clang.
@@ -94,6 +126,6 @@ impl Arguments {
     }
 
     pub fn workers(&self) -> usize {
-        self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+        self.jobs.flatten().or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
     }
 }

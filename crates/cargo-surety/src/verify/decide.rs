@@ -1,18 +1,15 @@
 //! From one entry of a C program to its verdict.
 
 use super::report::{Finding, Outcome, Verdict};
+use super::search::search;
 use super::{Arguments, explain, trace};
 use std::sync::Arc;
 use std::time::Instant;
 use surety_clang::{Build, Choice, Clang, Entry, Replay, Replayer};
 use surety_engine::c::{Event, Rules, Violation};
-use surety_engine::{Exploration, Failure, Induction, Settings};
+use surety_engine::{Exploration, Failure, Settings};
 use surety_ir::{Program, Symbol};
 
-/// Each try at induction for a slow search: the turns that it unrolls, and its effort.
-const ATTEMPTS: [(u32, u64); 3] = [(1, 40_000_000), (2, 20_000_000), (6, 20_000_000)];
-/// Each kind of failure is to be listed, so the search goes on for longer than for a panic.
-const EFFORT_AFTER_FAILURE: u64 = 30_000_000;
 const MOST_REPLAYS: usize = 8;
 
 pub struct Job<'a> {
@@ -28,7 +25,7 @@ impl Job<'_> {
         let start = Instant::now();
         let outcome = match (&self.build.unsupported, self.program.lookup(&self.entry.symbol)) {
             (Some(why), _) => Outcome { verdict: Verdict::Unsupported, ..self.inconclusive(why.clone()) },
-            (None, Some(symbol)) => self.judge(&self.search(symbol, start)),
+            (None, Some(symbol)) => self.judge(&self.search(symbol)),
             (None, None) => self.inconclusive("internal error: its entry was not compiled; please report this".into()),
         };
         Outcome { seconds: start.elapsed().as_micros() as f64 / 1e6, ..outcome }
@@ -39,38 +36,14 @@ impl Job<'_> {
         Outcome { name: name.clone(), file: file.clone(), line: *line, reason: Some(reason), ..Outcome::default() }
     }
 
-    fn search(&self, entry: Symbol, start: Instant) -> Exploration {
-        let limits = self.arguments.limits();
+    fn search(&self, entry: Symbol) -> Exploration {
+        let unchecked = self.arguments.options().unchecked;
         let settings = Settings {
-            rules: Some(Rules {
-                is_deductive: self.build.is_deductive,
-                unchecked: self.arguments.options().unchecked,
-                ..Rules::default()
-            }),
-            unwind: limits.unwind,
-            merging: !self.arguments.no_merging,
-            effort_after_failure: EFFORT_AFTER_FAILURE,
-            deadline: Some(start + limits.time()),
-            memory_bytes: (limits.memory_mib() as usize) << 20,
+            rules: Some(Rules { is_deductive: self.build.is_deductive, unchecked, ..Rules::default() }),
             is_user_file: Arc::new(surety_clang::is_user_file),
-            ..Settings::default()
+            ..self.arguments.settings()
         };
-        let mut proof = None;
-        let exploration = surety_engine::explore_or(self.program, entry, &settings, &mut |so_far| {
-            // A cap on loops asks for unrolling.
-            if so_far.failures.is_empty() && limits.unwind.is_none() {
-                proof = ATTEMPTS.into_iter().find_map(|attempt| self.induct(entry, &settings, attempt));
-            }
-            proof.is_some()
-        });
-        proof.unwrap_or(exploration)
-    }
-
-    fn induct(&self, entry: Symbol, settings: &Settings, (unrolled, effort): (u32, u64)) -> Option<Exploration> {
-        let (settings, way) = (Settings { effort, ..settings.clone() }, Induction { any_length: false, unrolled });
-        let proof = surety_engine::prove_by_induction(self.program, entry, &settings, way);
-        // A loop that never ends is no contradiction, so no path need be known to return.
-        proof.gaps.is_empty().then_some(Exploration { returned: proof.started, ..proof })
+        search(self.program, entry, &settings)
     }
 
     fn judge(&self, exploration: &Exploration) -> Outcome {
@@ -78,10 +51,7 @@ impl Job<'_> {
         let mut outcome = self.inconclusive(String::new());
         outcome.assumes = explain::assumptions(exploration, self);
         (outcome.verdict, outcome.reason) = match (violations.first(), explain::undecided(exploration, doubts, self)) {
-            (Some(first), _) => {
-                (outcome.witness, outcome.replayed) = (first.witness.clone(), first.replayed);
-                (Verdict::Violated, None)
-            }
+            (Some(_), _) => (Verdict::Violated, None),
             (None, Some((verdict, reason))) => (verdict, Some(reason)),
             (None, None) if exploration.returned => (Verdict::Proven, None),
             (None, None) => {
@@ -90,12 +60,7 @@ impl Job<'_> {
                 (Verdict::Vacuous, Some(reason.to_owned()))
             }
         };
-        for violation in &violations {
-            if !outcome.kinds.contains(&violation.kind) {
-                outcome.kinds.push(violation.kind.clone());
-            }
-        }
-        Outcome { violations, ..outcome }
+        outcome.with_violations(violations)
     }
 
     /// The failures that stand, those that a native run showed first, and what speaks against each of the others.

@@ -2,6 +2,7 @@
 
 use super::decide::Job;
 use super::report::Verdict;
+use crate::check::Limits;
 use surety_clang::display_name;
 use surety_engine::c::OBJECT_SIZE_LIMIT;
 use surety_engine::{Assumption, Exploration, Gap, GapKind, Limit};
@@ -9,19 +10,37 @@ use surety_engine::{Assumption, Exploration, Gap, GapKind, Limit};
 /// How many causes a reason spells out.
 const MOST_CAUSES: usize = 2;
 
+const ADVICE: Advice =
+    Advice { narrow: "narrow the inputs with __CPROVER_assume", invariant: "give it a __CPROVER_loop_invariant" };
+
+/// What to try, in the words of one language.
+pub struct Advice {
+    pub narrow: &'static str,
+    pub invariant: &'static str,
+}
+
 /// The verdict and its reason, unless every path was followed. `doubts` are about failures that did not stand.
-pub fn undecided(exploration: &Exploration, doubts: Vec<String>, job: &Job) -> Option<(Verdict, String)> {
-    let lacks_model = |gap: &&Gap| matches!(gap.kind, GapKind::UnknownFunction { .. } | GapKind::UnknownConstruct(_));
-    let (unsupported, others): (Vec<_>, Vec<_>) = exploration.gaps.iter().partition(lacks_model);
-    let verdict = if unsupported.is_empty() { Verdict::Inconclusive } else { Verdict::Unsupported };
-    let constants = job.build.remarks.iter().map(|remark| {
+pub fn undecided(exploration: &Exploration, mut doubts: Vec<String>, job: &Job) -> Option<(Verdict, String)> {
+    doubts.extend(job.build.remarks.iter().map(|remark| {
         format!(
             "the constant expression at {} is undefined: {}; mend it, or use --no-check",
             remark.place, remark.message
         )
-    });
+    }));
+    verdict_with_reason(exploration, |found| gap(found, job), doubts)
+}
+
+/// The same in any language, given how to describe a gap.
+pub fn verdict_with_reason(
+    exploration: &Exploration,
+    describe: impl Fn(&Gap) -> String,
+    doubts: Vec<String>,
+) -> Option<(Verdict, String)> {
+    let lacks_model = |gap: &&Gap| matches!(gap.kind, GapKind::UnknownFunction { .. } | GapKind::UnknownConstruct(_));
+    let (unsupported, others): (Vec<_>, Vec<_>) = exploration.gaps.iter().partition(lacks_model);
+    let verdict = if unsupported.is_empty() { Verdict::Inconclusive } else { Verdict::Unsupported };
     let mut causes: Vec<String> = Vec::new();
-    for cause in unsupported.into_iter().chain(others).map(|found| gap(found, job)).chain(doubts).chain(constants) {
+    for cause in unsupported.into_iter().chain(others).map(describe).chain(doubts) {
         if !causes.contains(&cause) {
             causes.push(cause);
         }
@@ -62,8 +81,6 @@ pub fn assumptions(exploration: &Exploration, job: &Job) -> Vec<String> {
 }
 
 fn gap(gap: &Gap, job: &Job) -> String {
-    const NARROW: &str = "narrow the inputs with __CPROVER_assume";
-    const INVARIANT: &str = "give it a __CPROVER_loop_invariant";
     let (file, line) = gap.place.as_ref().map_or((&job.entry.file, job.entry.line), |place| (&place.file, place.line));
     let (at, limits) = (format!("{file}:{line}"), job.arguments.limits());
     match &gap.kind {
@@ -74,15 +91,23 @@ fn gap(gap: &Gap, job: &Job) -> String {
             "`{}`, called at {at}, has no body and no model; add its source file, or give its declaration a contract",
             display_name(name)
         ),
+        _ => common_gap(gap, &at, &ADVICE, &limits),
+    }
+}
+
+/// A gap that reads alike in both languages.
+pub fn common_gap(gap: &Gap, at: &str, Advice { narrow, invariant }: &Advice, limits: &Limits) -> String {
+    match &gap.kind {
         GapKind::UnknownConstruct(what) => format!("the code at {at} has no model: {what}"),
+        GapKind::Unconfirmed => format!("an approximation suggests a failure at {at}, but no input was found"),
         GapKind::Unwind(cap) => {
-            format!("the loop at {at} reached the cap of {cap} iterations; raise --unwind, or {INVARIANT}")
+            format!("the loop at {at} reached the cap of {cap} iterations; raise --unwind, or {invariant}")
         }
         GapKind::Recursion(depth) => {
-            format!("the recursion at {at} is {depth} calls deep; give the function a contract, or {NARROW}")
+            format!("the recursion at {at} is {depth} calls deep; give the function a contract, or {narrow}")
         }
         GapKind::HugeAllocation(bytes) => format!("the code at {at} takes {bytes} bytes at once, too many to model"),
-        GapKind::TooManyValues => format!("a length, address or callee at {at} takes too many values; {NARROW}"),
+        GapKind::TooManyValues => format!("a length, address or callee at {at} takes too many values; {narrow}"),
         GapKind::Stopped { limit, iterations } => {
             let limit = match limit {
                 Limit::Time => format!("the timeout of {} s", limits.time().as_secs_f64()),
@@ -91,9 +116,9 @@ fn gap(gap: &Gap, job: &Job) -> String {
             };
             match iterations {
                 Some(turns) => {
-                    format!("the search reached {limit} in the loop at {at}, after {turns} iterations; {INVARIANT}")
+                    format!("the search reached {limit} in the loop at {at}, after {turns} iterations; {invariant}")
                 }
-                None => format!("the search reached {limit} at {at}; raise it, or {NARROW}"),
+                None => format!("the search reached {limit} at {at}; raise it, or {narrow}"),
             }
         }
         _ => format!("the solver could not tell whether the check at {at} can fail; assert a simpler step before it"),

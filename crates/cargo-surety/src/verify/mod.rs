@@ -1,9 +1,12 @@
-//! The `verify` command: do the assertions and contracts of this C program hold?
+//! The `verify` command: do these harnesses and contracts hold, in Rust or C?
 
 mod arguments;
 mod decide;
 mod explain;
 mod report;
+mod rust;
+mod search;
+mod sources;
 mod trace;
 
 pub use arguments::Arguments;
@@ -12,36 +15,55 @@ use crate::{Status, files, terminal, workers};
 use anyhow::anyhow;
 use decide::Job;
 use report::{Outcome, Report};
+use sources::Sources;
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use surety_clang::{Build, Clang, Commands, Options, Unit};
 use surety_ir::Program;
-use walkdir::WalkDir;
 
-pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+pub fn run(mut arguments: Arguments) -> anyhow::Result<Status> {
     let mut report = Report::default();
-    if let Err(error) = verify(&arguments, &mut report) {
+    if let Err(error) = verify(&mut arguments, &mut report) {
         report.errors.push(format!("{error:#}"));
     }
     crate::interrupt::wait_if_interrupted();
     report.errors.iter().for_each(|error| terminal::error(error));
-    if arguments.json { terminal::print(&report.json()) } else { terminal::print_styled(&report.text()) }?;
+    publish(&report, &arguments)?;
     Ok(report.status())
 }
 
-fn verify(arguments: &Arguments, report: &mut Report) -> anyhow::Result<()> {
-    let current = [PathBuf::from(".")];
-    let paths = if arguments.paths.is_empty() { &current[..] } else { &arguments.paths };
-    let mut files: Vec<_> = paths.iter().flat_map(|path| find_files(path, &mut report.errors)).collect();
-    let mut seen = HashSet::new();
-    files.retain(|file| seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())));
-    if files.is_empty() {
-        return Ok(());
+fn verify(arguments: &mut Arguments, report: &mut Report) -> anyhow::Result<()> {
+    rust::accept_list_command(arguments);
+    let sources = Sources::find(arguments, &mut report.errors);
+    rust::apply_manifest(arguments, &sources)?;
+    if sources.has_rust() || arguments.cargo.published.is_some() {
+        rust::verify(arguments, &sources, report)?;
     }
+    if sources.c.is_empty() { Ok(()) } else { verify_c(arguments, &sources.c, report) }
+}
+
+fn publish(report: &Report, arguments: &Arguments) -> anyhow::Result<()> {
+    let kani = &arguments.kani;
+    if let Some(path) = &kani.export_json {
+        files::write(path, &report.json())?;
+    }
+    let has_kani_lines = kani.output_format.is_some() && !kani.quiet && !report.results.is_empty();
+    let kani_lines = if has_kani_lines { rust::kani_lines(&report.results) } else { String::new() };
+    if arguments.json {
+        terminal::print_aside(&kani_lines)?;
+        terminal::print(&report.json())
+    } else if kani.quiet {
+        Ok(())
+    } else {
+        terminal::print_styled(&(report.text() + if has_kani_lines { "\n" } else { "" } + &kani_lines))
+    }
+}
+
+fn verify_c(arguments: &Arguments, files: &[PathBuf], report: &mut Report) -> anyhow::Result<()> {
     let (clang, options) = (Clang::find()?, arguments.options());
     let (units, runtime) = std::thread::scope(|scope| {
         let runtime = scope.spawn(|| options.runtime(&clang));
-        let units = compile(&clang, &files, arguments, &options, &mut report.errors);
+        let units = compile(&clang, files, arguments, &options, &mut report.errors);
         (units, runtime.join().map_err(|_| anyhow!("internal error while compiling the runtime")))
     });
     let (units, runtime) = (units?, runtime??);
@@ -77,7 +99,7 @@ fn verify(arguments: &Arguments, report: &mut Report) -> anyhow::Result<()> {
     })?;
     let crashed = |job: &Job, panic| job.inconclusive(format!("internal error: Surety {panic}; please report this"));
     let outcome = |(job, result): (_, Result<Outcome, _>)| result.unwrap_or_else(|panic| crashed(job, panic));
-    report.results = jobs.iter().zip(results).map(outcome).collect();
+    report.results.extend(jobs.iter().zip(results).map(outcome));
     Ok(())
 }
 
@@ -126,32 +148,4 @@ fn programs(units: &[Unit]) -> Vec<Vec<&Unit>> {
         return vec![shared];
     }
     mains.into_iter().map(|main| shared.iter().copied().chain([main]).collect()).collect()
-}
-
-fn find_files(path: &Path, errors: &mut Vec<String>) -> Vec<PathBuf> {
-    let is_searched = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || name == "target" || name == "CMakeFiles")
-    };
-    let (mut found, errors_before) = (Vec::new(), errors.len());
-    for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_searched) {
-        match entry {
-            Ok(entry) if entry.path().is_dir() => {}
-            Ok(entry) if entry.path().extension().is_some_and(|end| end == "c" || end == "i" && entry.depth() == 0) => {
-                found.push(files::shorten(entry.path()).to_owned());
-            }
-            Ok(entry) if entry.depth() == 0 => {
-                errors.push(format!("`verify` reads C files, and {} is not one", path.display()));
-            }
-            Ok(_) => {}
-            Err(error) => {
-                let cause = error.io_error().map_or(error.to_string(), ToString::to_string);
-                errors.push(format!("cannot read {}: {cause}", error.path().unwrap_or(path).display()));
-            }
-        }
-    }
-    if found.is_empty() && errors.len() == errors_before {
-        errors.push(format!("there is no C file in {}", path.display()));
-    }
-    found
 }

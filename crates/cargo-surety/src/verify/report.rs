@@ -7,16 +7,33 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstyle::Style;
 use serde::Serialize;
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use surety_engine::Place;
+
+/// A longer trace keeps this many steps from each end.
+const MOST_STEPS_AT_AN_END: usize = 24;
 
 #[derive(Default)]
 pub struct Report {
     pub results: Vec<Outcome>,
     /// Inputs that could not be verified.
     pub errors: Vec<String>,
+    /// What `--list` found.
+    pub harnesses: Option<Vec<Listed>>,
+    /// Whether a test that `--playback` ran has failed.
+    pub has_failed_test: bool,
 }
 
-/// The result for `main`, or for one function's contract.
+#[derive(Serialize)]
+pub struct Listed {
+    pub name: String,
+    pub file: String,
+    pub line: u32,
+    /// The function whose contract it checks.
+    pub contract: Option<String>,
+}
+
+/// The result for a Rust harness, for C's `main`, or for one C function's contract.
 #[derive(Default, Serialize)]
 pub struct Outcome {
     pub name: String,
@@ -29,11 +46,32 @@ pub struct Outcome {
     pub witness: Vec<String>,
     pub replayed: bool,
     pub violations: Vec<Finding>,
-    /// A C program makes its own inputs, so a proof has none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub covers: Vec<Cover>,
+    /// A harness or a C program makes its own inputs, so a proof has none.
     pub bounds: Option<Bounds>,
     pub assumes: Vec<String>,
     pub reason: Option<String>,
     pub seconds: f64,
+    #[serde(skip)]
+    pub should_panic: bool,
+}
+
+/// A question whether something can happen.
+#[derive(Serialize)]
+pub struct Cover {
+    pub message: String,
+    pub location: Option<String>,
+    pub status: CoverStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum CoverStatus {
+    Satisfied,
+    Unsatisfiable,
+    Unreachable,
+    Undetermined,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -48,7 +86,7 @@ pub enum Verdict {
 }
 
 /// A check that can fail.
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Finding {
     pub kind: String,
     pub message: String,
@@ -61,8 +99,14 @@ pub struct Finding {
     pub replayed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub not_replayed: Option<String>,
+    /// The source of a test that reproduces it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<String>,
     #[serde(skip)]
     pub place: Place,
+    /// Where to read the file of `place`.
+    #[serde(skip)]
+    pub path: PathBuf,
 }
 
 #[derive(Serialize)]
@@ -73,11 +117,26 @@ pub struct Step {
     pub is_input: bool,
 }
 
+impl Outcome {
+    /// The first violation gives the witness.
+    pub fn with_violations(mut self, violations: Vec<Finding>) -> Outcome {
+        if let Some(first) = violations.first() {
+            (self.witness, self.replayed) = (first.witness.clone(), first.replayed);
+        }
+        for violation in &violations {
+            if !self.kinds.contains(&violation.kind) {
+                self.kinds.push(violation.kind.clone());
+            }
+        }
+        Outcome { violations, ..self }
+    }
+}
+
 impl Verdict {
     const ALL: [Verdict; 5] =
         [Verdict::Violated, Verdict::Vacuous, Verdict::Inconclusive, Verdict::Unsupported, Verdict::Proven];
 
-    fn name(self) -> String {
+    pub fn name(self) -> String {
         format!("{self:?}").to_uppercase()
     }
 
@@ -93,7 +152,7 @@ impl Verdict {
 
 impl Report {
     pub fn status(&self) -> Status {
-        if self.count(Verdict::Violated) + self.count(Verdict::Vacuous) > 0 {
+        if self.count(Verdict::Violated) + self.count(Verdict::Vacuous) > 0 || self.has_failed_test {
             Status::GateTripped
         } else if self.errors.is_empty() && self.count(Verdict::Proven) == self.results.len() {
             Status::Passed
@@ -108,19 +167,22 @@ impl Report {
             results: &'r [Outcome],
             #[serde(skip_serializing_if = "<[_]>::is_empty")]
             errors: &'r [String],
+            #[serde(skip_serializing_if = "Option::is_none")]
+            harnesses: Option<&'r [Listed]>,
             summary: BTreeMap<String, usize>,
         }
         let summary = Verdict::ALL.map(|verdict| (verdict.name().to_lowercase(), self.count(verdict))).into();
-        let document = Document { results: &self.results, errors: &self.errors, summary };
+        let document =
+            Document { results: &self.results, errors: &self.errors, harnesses: self.harnesses.as_deref(), summary };
         serde_json::to_string_pretty(&document).expect("every key is a string") + "\n"
     }
 
     pub fn text(&self) -> String {
         if self.results.is_empty() {
-            return String::new();
+            return self.harnesses.iter().flatten().map(listing).collect();
         }
         let findings = self.results.iter().flat_map(|result| &result.violations);
-        let mut lines: Vec<_> = findings.map(|finding| excerpt(finding) + "\n").collect();
+        let mut lines: Vec<_> = findings.map(|finding| excerpt(finding) + "\n" + &test(finding)).collect();
         let name_width = self.results.iter().map(|result| result.name.len()).max().unwrap_or(0);
         let width = self.results.iter().map(|result| result.verdict.name().len()).max().unwrap_or(0);
         for results in self.results.chunk_by(|a, b| a.file == b.file) {
@@ -132,6 +194,11 @@ impl Report {
                     _ => result.reason.clone().unwrap_or_else(|| "for all inputs".to_owned()),
                 };
                 lines.push(format!("  {style}{verdict:width$}{style:#}  {name:name_width$}  {}", escape(&detail)));
+                for cover in result.covers.iter().filter(|cover| cover.status != CoverStatus::Satisfied) {
+                    let (status, at) = (format!("{:?}", cover.status).to_lowercase(), cover.location.as_deref());
+                    let text = escape(&format!("{} ({})", cover.message, at.unwrap_or(&result.file)));
+                    lines.push(format!("  {:width$}    {YELLOW}{status} cover{YELLOW:#}: {text}", ""));
+                }
                 for assumption in result.assumes.iter().filter(|_| result.verdict == Verdict::Proven) {
                     lines.push(format!("  {:width$}    {DIM}assumes: {}{DIM:#}", "", escape(assumption)));
                 }
@@ -151,10 +218,32 @@ impl Report {
     }
 }
 
+pub fn location(place: &Place) -> String {
+    format!("{}:{}", place.file, place.line)
+}
+
+/// Leaves out the middle of a long trace.
+pub fn shortened(mut trace: Vec<Step>) -> Vec<Step> {
+    if let Some(left_out @ 2..) = trace.len().checked_sub(2 * MOST_STEPS_AT_AN_END) {
+        let gap = Step { location: None, text: format!("({left_out} more)"), is_input: false };
+        trace.splice(MOST_STEPS_AT_AN_END..MOST_STEPS_AT_AN_END + left_out, [gap]);
+    }
+    trace
+}
+
+fn listing(Listed { name, file, line, contract }: &Listed) -> String {
+    let contract = contract.as_ref().map(|function| format!("  checks the contract of {function}")).unwrap_or_default();
+    format!("{}  {DIM}{}:{line}{}{DIM:#}\n", escape(name), escape(file), escape(&contract))
+}
+
+fn test(finding: &Finding) -> String {
+    finding.test.as_ref().map(|test| format!("\n{}\n", escape_lines(test))).unwrap_or_default()
+}
+
 fn excerpt(finding: &Finding) -> String {
     let Place { file, line, .. } = &finding.place;
     let title = Level::ERROR.with_name(finding.kind.clone()).primary_title(escape(&finding.message));
-    let source = std::fs::read(file).unwrap_or_default();
+    let source = std::fs::read(&finding.path).unwrap_or_default();
     let source = String::from_utf8_lossy(&source).lines().nth((*line as usize).wrapping_sub(1)).map(escape_lines);
     // Columns do not survive the preprocessor, so the whole line is marked.
     let group = match source.filter(|source| !source.trim().is_empty()) {

@@ -1,23 +1,17 @@
 //! A violation in the program's own terms: its variables, values and lines.
 
 use super::decide::Job;
-use super::report::{Finding, Step};
+use super::report::{Finding, Step, location, shortened};
 use std::collections::BTreeMap;
 use surety_clang::{Format, Replay, Source, display_name};
 use surety_engine::c::{Event, Name, Violation};
 use surety_engine::{Failure, Place};
 
-/// A longer trace keeps this many steps from each end.
-const MOST_STEPS_AT_AN_END: usize = 24;
 const MOST_ELEMENTS: usize = 16;
 
 pub fn finding(failure: &Failure, violation: &Violation, job: &Job, replay: &Replay) -> Finding {
     let sources = &job.build.sources;
-    let mut trace: Vec<_> = violation.events.iter().filter_map(|event| step(event, sources)).collect();
-    if let Some(left_out @ 2..) = trace.len().checked_sub(2 * MOST_STEPS_AT_AN_END) {
-        let gap = Step { location: None, text: format!("({left_out} more)"), is_input: false };
-        trace.splice(MOST_STEPS_AT_AN_END..MOST_STEPS_AT_AN_END + left_out, [gap]);
-    }
+    let trace = shortened(violation.events.iter().filter_map(|event| step(event, sources)).collect());
     let entry = Place { file: job.entry.file.clone(), line: job.entry.line, column: 0 };
     let place = failure.place.as_ref().unwrap_or(&entry);
     let call = |(function, place): &(String, Place)| format!("{} at {}", display_name(function), location(place));
@@ -30,6 +24,8 @@ pub fn finding(failure: &Failure, violation: &Violation, job: &Job, replay: &Rep
         calls: violation.calls.iter().map(call).collect(),
         replayed: *replay == Replay::Confirmed,
         not_replayed: if let Replay::Unable(why) = replay { Some(why.clone()) } else { None },
+        test: None,
+        path: place.file.clone().into(),
         place: place.clone(),
     }
 }
@@ -124,8 +120,4 @@ fn scalar(format: Format, bits: u8, value: u64) -> String {
         Format::Pointer => format!("{value:#x}"),
         _ => value.to_string(),
     }
-}
-
-fn location(place: &Place) -> String {
-    format!("{}:{}", place.file, place.line)
 }

@@ -39,6 +39,11 @@ impl<'p> Reader<'p> {
         Reader { cursor, module, program, module_number, named_types: FxHashMap::default(), depth: 0 }
     }
 
+    /// How many of its arguments a call to this name passes on.
+    pub fn kept_arguments(&self, name: &[u8]) -> usize {
+        self.program.kept_arguments(self.module_number, name)
+    }
+
     pub fn resolve(&self, name: &[u8]) -> Reading<Symbol> {
         self.program.resolve_in(self.module_number, name).ok_or_else(|| format!("`@{}` is not declared", show(name)))
     }

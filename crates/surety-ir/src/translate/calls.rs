@@ -84,6 +84,7 @@ impl Translator<'_, '_> {
         if self.reader.eat_word(b"asm") {
             return self.assembly(&result);
         }
+        let mut kept = usize::MAX;
         let (callee, arguments) = if self.reader.peek() == Some(b'@') {
             let name = self.reader.name(b'@')?;
             let intrinsic = name.strip_prefix(b"llvm.");
@@ -96,11 +97,12 @@ impl Translator<'_, '_> {
                 return Ok(values);
             }
             let symbol = self.reader.resolve(name)?;
+            kept = self.reader.kept_arguments(name);
             (self.out.function.add_constant(64, Constant::Address { symbol, offset: 0 }), arguments)
         } else {
             (self.operand(&Type::Pointer)?[0], self.arguments()?)
         };
-        let arguments = arguments.into_iter().flat_map(|(_, values)| values).collect();
+        let arguments = arguments.into_iter().flat_map(|(_, values)| values).take(kept).collect();
         let results: Values = self.reader.parts(&result)?.iter().map(|part| self.out.opaque(part.bits)).collect();
         self.out.push(Action::Call(Box::new(Call { callee, arguments, results: results.clone() })));
         Ok(results)

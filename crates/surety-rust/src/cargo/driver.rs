@@ -1,11 +1,12 @@
 //! Runs cargo so that it writes only to our cache.
 
-use super::configuration;
 use super::inventory::{Inventory, files_in};
 use super::metadata::{Artifact, Metadata};
 use super::mirror::Mirror;
 use super::record::{RECORD, Record, read_json};
 use super::wrapper::{BUILD_SCRIPT_MARK, Links, Settings, inherited_environment};
+use super::{Selection, configuration};
+use crate::kani::Dialect;
 use crate::library::lock;
 use crate::rustc::ENGINE_FLAGS;
 use crate::{Error, Toolchain};
@@ -32,6 +33,7 @@ pub(super) struct Check<'a> {
     pub flags: Vec<String>,
     /// See [`Settings::leaf`].
     pub leaf: Option<&'a Path>,
+    pub selection: &'a Selection,
 }
 
 impl Cargo {
@@ -60,6 +62,7 @@ impl Cargo {
             leaf: check.leaf.map(Path::to_owned),
             cargo_home: configuration::cargo_home(),
             inherited: inherited_environment(),
+            dialect: check.selection.dialect.as_ref().map(Dialect::flags),
         };
         let links = Links::new(build, &settings)?;
         let mut command = self.command("check", check.manifest);
@@ -85,10 +88,17 @@ impl Cargo {
 
 impl BuildFolder {
     /// Waits for any other run that is using the folder. One that is damaged is emptied.
-    pub fn open(cache: &Path, toolchain: &Toolchain, subject: &Path) -> Result<BuildFolder, Error> {
+    pub fn open(
+        cache: &Path,
+        toolchain: &Toolchain,
+        subject: &Path,
+        selection: &Selection,
+    ) -> Result<BuildFolder, Error> {
         // Cargo cannot know that these files decide what the wrapper writes.
         let recipe = [include_str!("wrapper.rs"), include_str!("invocation.rs"), include_str!("record.rs")];
-        let key = blake3::hash(format!("{:?}", (subject, toolchain.version(), ENGINE_FLAGS, recipe)).as_bytes());
+        let key = blake3::hash(
+            format!("{:?}", (subject, toolchain.version(), ENGINE_FLAGS, recipe, &selection.dialect)).as_bytes(),
+        );
         let parent = cache.join("cargo");
         let parent = fs::create_dir_all(&parent).and_then(|()| parent.canonicalize());
         let parent = parent.map_err(Error::io("use the cache", cache))?;

@@ -11,6 +11,9 @@ pub(super) struct Metadata {
     pub workspace_root: PathBuf,
     pub workspace_members: Vec<String>,
     pub workspace_default_members: Vec<String>,
+    /// The table `workspace.metadata`.
+    #[serde(default)]
+    pub metadata: serde_json::Value,
 }
 
 #[derive(Deserialize)]
@@ -21,6 +24,9 @@ pub(super) struct Package {
     pub manifest_path: PathBuf,
     pub targets: Vec<Target>,
     pub features: BTreeMap<String, serde::de::IgnoredAny>,
+    /// The table `package.metadata`.
+    #[serde(default)]
+    pub metadata: serde_json::Value,
 }
 
 #[derive(Deserialize)]
@@ -36,6 +42,12 @@ pub(super) struct Artifact {
     pub package_id: String,
     pub target: Target,
     pub filenames: Vec<PathBuf>,
+    pub profile: Profile,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Profile {
+    pub test: bool,
 }
 
 impl Package {

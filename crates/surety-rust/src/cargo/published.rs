@@ -51,7 +51,7 @@ impl Published {
         cache: &Path,
         selection: &Selection,
     ) -> Result<Compiled, Error> {
-        let mut folder = BuildFolder::open(cache, toolchain, self.to_string().as_ref())?;
+        let mut folder = BuildFolder::open(cache, toolchain, self.to_string().as_ref(), selection)?;
         let checked = self.check(cargo, toolchain, &folder.path, selection);
         folder.seal()?;
         Compiled::gather(checked?, folder, None)
@@ -93,8 +93,8 @@ impl Published {
         }
         flags.extend(selection.target_flags().chain([format!("--package={spec}")]));
         let leaf = package.filter(|package| !package.has_binary()).map(|package| package.folder());
-        let mut artifacts = cargo.check(toolchain, build, &Check { manifest: &manifest, flags, leaf })?;
-        artifacts.retain(|built| names_package(&spec, &built.package_id) && selection.has_target(&built.target));
+        let mut artifacts = cargo.check(toolchain, build, &Check { manifest: &manifest, flags, leaf, selection })?;
+        artifacts.retain(|built| names_package(&spec, &built.package_id) && selection.has_target(built));
         Ok(artifacts)
     }
 

@@ -1,6 +1,7 @@
 //! Which packages, targets and features a user asks for.
 
-use super::metadata::{Metadata, Target};
+use super::metadata::{Artifact, Metadata};
+use crate::kani::Dialect;
 
 /// The fields mean what cargo's flags of those names do.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,10 @@ pub struct Selection {
     pub no_default_features: bool,
     pub offline: bool,
     pub locked: bool,
+    /// Whether to take the targets as they are built for their tests, in place of `targets`.
+    pub tests: bool,
+    /// With this, every crate is built under `cfg(kani)`.
+    pub dialect: Option<Dialect>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,13 +50,14 @@ impl Selection {
     }
 
     pub(super) fn target_flags(&self) -> impl Iterator<Item = String> {
-        self.targets.iter().map(|target| match target {
+        let named = self.targets.iter().map(|target| match target {
             TargetName::Library => "--lib".to_owned(),
             TargetName::Binary(name) => format!("--bin={name}"),
             TargetName::Example(name) => format!("--example={name}"),
             TargetName::Test(name) => format!("--test={name}"),
             TargetName::Bench(name) => format!("--bench={name}"),
-        })
+        });
+        named.chain(self.tests.then(|| "--tests".to_owned()))
     }
 
     /// Cargo does not say which of the packages that it built were asked for.
@@ -69,8 +75,11 @@ impl Selection {
         }
     }
 
-    pub(super) fn has_target(&self, target: &Target) -> bool {
-        let Some(name) = target.selector() else { return false };
+    pub(super) fn has_target(&self, artifact: &Artifact) -> bool {
+        let Some(name) = artifact.target.selector() else { return false };
+        if self.tests {
+            return artifact.profile.test;
+        }
         let is_asked = |asked: &TargetName| match (asked, &name) {
             (TargetName::Binary(pattern), TargetName::Binary(name)) => matches(pattern.as_bytes(), name.as_bytes()),
             _ => *asked == name,

@@ -77,8 +77,12 @@ impl CompiledTarget {
 
     /// Compiles the target with its harnesses, unless an earlier run has.
     pub fn build(&self, toolchain: &Toolchain, library: &Library, request: &Request) -> Result<Build, Error> {
+        build_unit(library, &self.unit(toolchain), request)
+    }
+
+    pub(crate) fn unit(&self, toolchain: &Toolchain) -> Unit {
         let record = &self.record;
-        let unit = Unit {
+        Unit {
             kind: if record.is_library { UnitKind::Library } else { UnitKind::Binary },
             name: record.crate_name.clone(),
             root: record.root.clone(),
@@ -92,8 +96,7 @@ impl CompiledTarget {
             dependencies: self.dependencies.clone(),
             companions: self.companions.clone(),
             store: self.store.clone(),
-        };
-        build_unit(library, &unit, request)
+        }
     }
 
     fn read(metadata: &Path, loaded: &mut Loaded) -> Result<CompiledTarget, Error> {

@@ -38,6 +38,12 @@ impl Workspace {
         &self.cargo
     }
 
+    /// A tool's tables under `workspace.metadata` and `package.metadata`, in that order.
+    pub fn tool_settings(&self, tool: &str) -> Vec<&serde_json::Value> {
+        let tables = [&self.metadata.metadata].into_iter().chain(self.own_package().map(|package| &package.metadata));
+        tables.filter_map(|table| table.get(tool)).collect()
+    }
+
     /// The targets that may include some of these files, and the files that they name. The paths are canonical.
     pub fn targets_including(&self, files: &BTreeSet<PathBuf>) -> (Vec<TargetName>, BTreeSet<PathBuf>) {
         let targets = || self.own_package().into_iter().flat_map(|package| &package.targets);
@@ -66,14 +72,14 @@ impl Workspace {
     }
 
     pub fn compile(&self, toolchain: &Toolchain, cache: &Path, selection: &Selection) -> Result<Compiled, Error> {
-        let mut folder = BuildFolder::open(cache, toolchain, &self.metadata.workspace_root)?;
+        let mut folder = BuildFolder::open(cache, toolchain, &self.metadata.workspace_root, selection)?;
         let checked = self.check(toolchain, &folder.path, selection);
         folder.seal()?;
         let (mut artifacts, mirror) = checked?;
         let prefix = Mirror::prefix(&folder.path);
         artifacts.retain(|artifact| {
             let id = mirror.as_ref().map_or(artifact.package_id.clone(), |_| real_id(&artifact.package_id, &prefix));
-            selection.has_package(&id, &self.metadata) && selection.has_target(&artifact.target)
+            selection.has_package(&id, &self.metadata) && selection.has_target(artifact)
         });
         Compiled::gather(artifacts, folder, mirror)
     }
@@ -89,7 +95,7 @@ impl Workspace {
         let check = |manifest: &Path, locked: bool| {
             let mut flags = [selection.package_flags(), selection.network_flags()].concat();
             flags.extend(selection.target_flags().chain(locked.then(|| "--locked".into())));
-            self.cargo.check(toolchain, build, &Check { manifest, flags, leaf: self.leaf(selection) })
+            self.cargo.check(toolchain, build, &Check { manifest, flags, leaf: self.leaf(selection), selection })
         };
         let shorten = |error| match error {
             Error::Cargo(text) => {
@@ -109,7 +115,7 @@ impl Workspace {
     }
 
     fn leaf(&self, selection: &Selection) -> Option<&Path> {
-        let only_library = selection.targets.iter().all(|target| *target == TargetName::Library);
+        let only_library = !selection.tests && selection.targets.iter().all(|target| *target == TargetName::Library);
         match &self.metadata.packages[..] {
             [package] if only_library && !package.has_binary() => Some(package.folder()),
             _ => None,

@@ -6,6 +6,7 @@
 use super::invocation::Invocation;
 use super::record::{self, DERIVED, RECORD, Record, STORED_IR, TEXT_IR, read_json, write_json};
 use crate::Error;
+use crate::kani::UNSTABLE;
 use crate::library::unreadable;
 use crate::rustc::{ENGINE_FLAGS, files_read};
 use crate::syntax::normalise;
@@ -68,6 +69,8 @@ pub(super) struct Settings {
     pub cargo_home: Option<PathBuf>,
     /// From [`inherited_environment`].
     pub inherited: BTreeSet<String>,
+    /// The flags that give a crate Kani's dialect, if it is to have that.
+    pub dialect: Option<Vec<String>>,
 }
 
 /// Digests of the variables of this process. They tell what cargo adds, and keep the user's secrets off the disk.
@@ -102,8 +105,11 @@ impl Settings {
         programs.splice(..0, self.users_wrapper.clone().map(OsString::from));
         let Some(invocation) = self.target_invocation(&arguments) else {
             let has = |option: &str| arguments.iter().any(|other| other.to_string_lossy().starts_with(option));
-            if env::var_os(BUILD_SCRIPT_MARK).is_none() && has("--out-dir") && !has("--cap-lints") {
-                arguments.push("--cap-lints=allow".into());
+            let lints = (has("--out-dir") && !has("--cap-lints")).then_some("--cap-lints=allow");
+            // Cargo's question about the target decides `[target.'cfg(kani)'.dependencies]`.
+            let option = self.dialect.as_ref().map(|_| if has("--target") { "--cfg=kani" } else { "--cfg=kani_host" });
+            if env::var_os(BUILD_SCRIPT_MARK).is_none() {
+                arguments.extend(lints.into_iter().chain(option).map(OsString::from));
             }
             return Err(replace_process(programs.into_iter().chain(arguments)));
         };
@@ -196,7 +202,8 @@ impl Settings {
             arguments.push("--cfg=test".into());
         }
         let mut dependencies = Vec::new();
-        for (name, file) in &invocation.externs {
+        arguments.extend(self.dialect.iter().flatten().cloned());
+        for (name, file) in invocation.externs.iter().filter(|(name, _)| self.dialect.is_none() || name != "kani") {
             arguments.push(match file {
                 Some(file) if file.extension() == Some("rmeta".as_ref()) => {
                     dependencies.push(file.clone());
@@ -207,6 +214,8 @@ impl Settings {
             });
         }
         let environment = variables().filter(|(name, value)| self.is_part_of_command(name, value));
+        let environment =
+            environment.chain(self.dialect.iter().map(|_| (UNSTABLE.0.to_owned(), UNSTABLE.1.to_owned())));
         Ok(Record {
             crate_name: invocation.crate_name.clone(),
             edition: invocation.edition.clone(),

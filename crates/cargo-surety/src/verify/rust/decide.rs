@@ -1,0 +1,173 @@
+//! From one harness to its verdict.
+
+use super::{explain, playback, witness};
+use crate::verify::Arguments;
+use crate::verify::report::{Cover, CoverStatus, Finding, Outcome, Verdict};
+use crate::verify::search::search;
+use std::time::Instant;
+use surety_engine::{Coverage, Exploration, Failure, GapKind, Language, Rules, Settings, Violation};
+use surety_ir::Program;
+use surety_rust::ReplayLimits;
+use surety_rust::kani::{Build, Ending, Harness, Links};
+
+/// The message of the cover that `kani::contract` puts before the body of a function under proof.
+const CALLED: &str = "the function under proof is called";
+/// The kinds of check that are no panics here, but that are in Kani, and that a native run makes too.
+const CONTRACT_KINDS: [&str; 2] = ["precondition", "postcondition"];
+const MOST_REPLAYS: usize = 8;
+
+pub struct Job<'a> {
+    pub arguments: &'a Arguments,
+    pub build: &'a Build,
+    /// For harnesses in which no function takes another's place.
+    pub program: &'a Program,
+    pub harness: &'a Harness,
+}
+
+/// The failures of a search, sorted by what a native run makes of them.
+#[derive(Default)]
+struct Confirmed {
+    findings: Vec<Finding>,
+    /// The panics of a harness that should panic.
+    expected: Vec<Finding>,
+    /// What speaks against each of the others.
+    doubts: Vec<String>,
+}
+
+impl Job<'_> {
+    pub fn decide(&self) -> Outcome {
+        let start = Instant::now();
+        let outcome = match self.build.link(self.harness, !self.arguments.kani.no_assert_contracts) {
+            Ok(links) => self.judge(self.search(&links), &links),
+            Err(why) => Outcome { verdict: Verdict::Unsupported, ..self.inconclusive(why) },
+        };
+        Outcome { seconds: start.elapsed().as_micros() as f64 / 1e6, ..outcome }
+    }
+
+    pub fn inconclusive(&self, reason: String) -> Outcome {
+        let Harness { name, file, line, should_panic, .. } = self.harness.clone();
+        Outcome { name, file, line, should_panic, reason: Some(reason), ..Outcome::default() }
+    }
+
+    /// As in Kani, it is one more than the most iterations of a loop.
+    pub fn unwind(&self) -> Option<u32> {
+        let kani = &self.arguments.kani;
+        self.arguments.unwind.or(self.harness.unwind).or(kani.default_unwind).filter(|_| !kani.ignore_unwind)
+    }
+
+    fn search(&self, links: &Links) -> Exploration {
+        let own = (!links.redirects.is_empty()).then(|| {
+            Program::checked(self.build.modules.clone(), surety_engine::keeps_call).redirecting(links.redirects.clone())
+        });
+        let program = own.as_ref().unwrap_or(self.program);
+        let entry = program.lookup(&self.harness.symbol).expect("the harness was read from these modules");
+        let usual = self.arguments.settings();
+        let settings = Settings {
+            rules: Some(Rules {
+                language: Language::Rust,
+                is_deductive: false,
+                unchecked: self.arguments.no_check.clone(),
+            }),
+            unwind: self.unwind().map(|bound| bound.saturating_sub(1)),
+            // Where a panic is expected, the verdict still needs every path.
+            effort_after_failure: if self.harness.should_panic { u64::MAX } else { usual.effort_after_failure },
+            is_user_file: self.build.is_user_file(),
+            ..usual
+        };
+        search(program, entry, &settings)
+    }
+
+    fn judge(&self, mut exploration: Exploration, links: &Links) -> Outcome {
+        let mut outcome = self.inconclusive(String::new());
+        outcome.assumes = explain::assumptions(&exploration, links, self);
+        if self.arguments.kani.no_unwinding_checks {
+            exploration.gaps.retain(|gap| !matches!(gap.kind, GapKind::Unwind(_)));
+        }
+        outcome.covers = exploration.covers.iter().filter(|cover| cover.message != CALLED).map(cover).collect();
+        let Confirmed { mut findings, expected, doubts } = self.confirm(&exploration.failures, links);
+        let undecided = explain::undecided(&exploration, doubts, links, self);
+        let is_whole = undecided.is_none() && exploration.returned;
+        if self.harness.should_panic && is_whole && expected.is_empty() && findings.is_empty() {
+            findings.push(witness::missing_panic(self));
+        }
+        (outcome.verdict, outcome.reason) = match undecided {
+            _ if !findings.is_empty() => (Verdict::Violated, None),
+            Some((verdict, reason)) => (verdict, Some(reason)),
+            None if !expected.is_empty() => (Verdict::Proven, Some("it can panic, as it should".to_owned())),
+            None => self.judge_safe(&exploration),
+        };
+        if let Some(example) = expected.first() {
+            (outcome.witness, outcome.replayed) = (example.witness.clone(), example.replayed);
+        }
+        outcome.with_violations(findings)
+    }
+
+    /// The verdict where every path was followed, and none fails.
+    fn judge_safe(&self, exploration: &Exploration) -> (Verdict, Option<String>) {
+        let mut calls = exploration.covers.iter().filter(|cover| cover.message == CALLED);
+        let may_be_called = calls.any(|cover| matches!(cover.coverage, Coverage::Satisfied | Coverage::Undetermined));
+        let reason = match self.harness.contracts().next() {
+            Some(function) if !may_be_called => format!("no execution calls `{function}` with its precondition true"),
+            _ if !exploration.returned => "no execution reaches the end: the assumptions contradict each other".into(),
+            _ => return (Verdict::Proven, None),
+        };
+        (Verdict::Vacuous, Some(reason))
+    }
+
+    fn confirm(&self, failures: &[Failure], links: &Links) -> Confirmed {
+        let (mut confirmed, mut replays) = (Confirmed::default(), 0);
+        let limits = ReplayLimits {
+            memory_bytes: u64::from(self.arguments.limits().memory_mib()) << 20,
+            ..ReplayLimits::default()
+        };
+        for (failure, violation) in failures.iter().filter_map(|it| Some((it, it.violation.as_ref()?))) {
+            let ending = match self.obstacle(violation) {
+                Some(why) => Ending::Unable(why.to_owned()),
+                None if replays == MOST_REPLAYS => Ending::Unable(format!("only the first {MOST_REPLAYS} are run")),
+                None => {
+                    replays += 1;
+                    self.build.replay(self.harness, links, &failure.tape, limits)
+                }
+            };
+            let mut finding = witness::finding(failure, violation, &ending, self);
+            if self.arguments.kani.concrete_playback.is_some() && !violation.is_summarised() {
+                finding.test = Some(playback::test(self.harness, &finding, &witness::values(violation)));
+            }
+            if ending == Ending::Passed || failure.may_vary && !finding.replayed {
+                confirmed.doubts.push(explain::doubt(&finding, failure));
+            } else if self.harness.should_panic && is_panic(violation) {
+                confirmed.expected.push(finding);
+            } else {
+                confirmed.findings.push(finding);
+            }
+        }
+        confirmed.findings.sort_by_key(|finding| !finding.replayed);
+        confirmed
+    }
+
+    /// Why the witness is not to be run natively.
+    fn obstacle(&self, violation: &Violation) -> Option<&'static str> {
+        if violation.is_summarised() {
+            Some("the trace passes through a state that a contract allows, which no real run need reach")
+        } else if !is_panic(violation) {
+            Some("a native run has no such check")
+        } else {
+            self.arguments.no_replay.then_some("--no-replay was given")
+        }
+    }
+}
+
+fn is_panic(violation: &Violation) -> bool {
+    violation.check.is_panic || CONTRACT_KINDS.contains(&&*violation.check.kind)
+}
+
+fn cover(cover: &surety_engine::Cover) -> Cover {
+    let status = match cover.coverage {
+        Coverage::Satisfied => CoverStatus::Satisfied,
+        Coverage::Unsatisfiable => CoverStatus::Unsatisfiable,
+        Coverage::Unreached => CoverStatus::Unreachable,
+        Coverage::Undetermined => CoverStatus::Undetermined,
+    };
+    let location = cover.place.as_ref().map(|place| format!("{}:{}", place.file, place.line));
+    Cover { message: cover.message.clone(), location, status }
+}

@@ -1,0 +1,31 @@
+//! The search for one result: unrolling, and induction where that is slow.
+
+use surety_engine::{Exploration, Induction, Settings};
+use surety_ir::{Program, Symbol};
+
+/// Each try at induction for a slow search: the turns that it unrolls, and its effort.
+const ATTEMPTS: [(u32, u64); 3] = [(1, 40_000_000), (2, 20_000_000), (6, 20_000_000)];
+
+pub fn search(program: &Program, entry: Symbol, settings: &Settings) -> Exploration {
+    let mut proof = None;
+    let exploration = surety_engine::explore_or(program, entry, settings, &mut |so_far| {
+        // A cap on loops asks for unrolling.
+        if so_far.failures.is_empty() && settings.unwind.is_none() {
+            proof = ATTEMPTS.into_iter().find_map(|attempt| induct(program, entry, settings, attempt));
+        }
+        proof.is_some()
+    });
+    proof.unwrap_or(exploration)
+}
+
+fn induct(
+    program: &Program,
+    entry: Symbol,
+    settings: &Settings,
+    (unrolled, effort): (u32, u64),
+) -> Option<Exploration> {
+    let (settings, way) = (Settings { effort, ..settings.clone() }, Induction { any_length: false, unrolled });
+    let proof = surety_engine::prove_by_induction(program, entry, &settings, way);
+    // A loop that never ends is no contradiction, so no path need be known to return.
+    proof.gaps.is_empty().then_some(Exploration { returned: proof.started, ..proof })
+}

@@ -1,0 +1,221 @@
+//! What a call to a function with a contract does. The macros put these steps around its body.
+//!
+//! One build serves every harness. So a function asks [`mode`] how it is to behave, and for each harness Surety sends
+//! that question to another of the answers here, just as it applies a stub.
+
+pub use crate::unstable::{call, is_running};
+
+use crate::internal::demand;
+use crate::unstable::{havoc_of, size_behind};
+use crate::{assume, hooks};
+use std::mem::{ManuallyDrop, MaybeUninit};
+
+/// The message of the cover by which Surety sees that the function under proof is called.
+const CALLED: &str = "the function under proof is called";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    /// Only the body runs.
+    Ignore,
+    /// Both conditions are checked around the body.
+    Assert,
+    /// The precondition is assumed. The body's writes and the postcondition are checked.
+    Prove,
+    /// The precondition is checked, the body is left out, and the postcondition is assumed.
+    Replace,
+}
+
+/// Where in the nesting of contracts the execution is. Each change is undone on the way out.
+#[derive(Clone, Copy)]
+struct Nesting {
+    is_in_clause: bool,
+    is_in_proof: bool,
+}
+
+#[unsafe(export_name = "__surety_ghost")]
+static mut NESTING: Nesting = Nesting { is_in_clause: false, is_in_proof: false };
+
+/// The closure's type names the function that asks.
+#[inline(never)]
+pub fn mode<F>(_: F) -> Mode {
+    usual_mode()
+}
+
+#[inline(never)]
+pub fn usual_mode() -> Mode {
+    Mode::Assert
+}
+
+#[inline(never)]
+pub fn ignore() -> Mode {
+    Mode::Ignore
+}
+
+#[inline(never)]
+pub fn prove() -> Mode {
+    Mode::Prove
+}
+
+#[inline(never)]
+pub fn replace() -> Mode {
+    Mode::Replace
+}
+
+/// Keeps the answers in a native build, where nothing calls them until it is patched.
+#[used]
+static ANSWERS: [fn() -> Mode; 3] = [ignore, prove, replace];
+
+/// One call to a function with a contract.
+#[derive(Clone, Copy)]
+pub struct Call(Mode);
+
+/// A value from `old(…)`.
+pub struct Old<T>(Option<T>);
+
+/// A place that `modifies` names.
+pub struct Target {
+    start: *mut u8,
+    bytes: usize,
+    havoc: unsafe fn(*mut u8, usize),
+}
+
+/// What `modifies` accepts.
+pub trait Pointer {
+    type Pointee: ?Sized;
+    fn pointer(&self) -> *const Self::Pointee;
+}
+
+impl Call {
+    pub fn new(mode: Mode, has_recursion_attribute: bool) -> Call {
+        if mode == Mode::Ignore {
+            return Call(mode);
+        }
+        let nesting = unsafe { NESTING };
+        Call(match mode {
+            // A clause may call the very function that it describes.
+            _ if nesting.is_in_clause => Mode::Ignore,
+            Mode::Prove if nesting.is_in_proof && has_recursion_attribute => Mode::Replace,
+            Mode::Prove if nesting.is_in_proof => Mode::Assert,
+            _ => mode,
+        })
+    }
+
+    pub fn requires(self, clause: impl FnOnce() -> bool, text: &'static str) {
+        match self.evaluate(clause) {
+            Some(holds) if self.0 == Mode::Prove => assume(holds),
+            Some(holds) => demand(holds, "precondition", text),
+            None => {}
+        }
+    }
+
+    pub fn old<T>(self, expression: impl FnOnce() -> T) -> Old<T> {
+        Old(self.evaluate(expression))
+    }
+
+    pub fn modifies<const N: usize>(self, clause: impl FnOnce() -> [Target; N]) -> Option<[Target; N]> {
+        if matches!(self.0, Mode::Prove | Mode::Replace) { self.evaluate(clause) } else { None }
+    }
+
+    pub fn run<R, const N: usize>(self, targets: Option<[Target; N]>, body: impl FnOnce() -> R) -> R {
+        match (self.0, targets) {
+            (Mode::Prove, Some(targets)) => run_in_frame(&targets, body),
+            (Mode::Replace, Some(targets)) => havoc(&targets),
+            _ => body(),
+        }
+    }
+
+    /// A frame cannot stay open while other tasks run, so the contract of an `async fn` can only be asserted.
+    pub fn expect_no_frame(self) {
+        if matches!(self.0, Mode::Prove | Mode::Replace) {
+            crate::internal::lacks("`proof_for_contract` or `stub_verified` of an `async fn`");
+        }
+    }
+
+    pub fn ensures<R>(self, result: &R, clause: impl FnOnce(&R) -> bool, text: &'static str) {
+        match self.evaluate(|| clause(result)) {
+            Some(holds) if self.0 == Mode::Replace => assume(holds),
+            Some(holds) => demand(holds, "postcondition", text),
+            None => {}
+        }
+    }
+
+    fn evaluate<T>(self, clause: impl FnOnce() -> T) -> Option<T> {
+        if self.0 == Mode::Ignore {
+            return None;
+        }
+        unsafe { NESTING.is_in_clause = true };
+        let value = clause();
+        unsafe { NESTING.is_in_clause = false };
+        Some(value)
+    }
+}
+
+fn run_in_frame<R, F: FnOnce() -> R>(targets: &[Target], body: F) -> R {
+    /// Its variables are newer than the frame, and so may be written.
+    #[inline(never)]
+    unsafe fn inside<R, F: FnOnce() -> R>(body: *const F, result: *mut R) {
+        unsafe { result.write(body.read()()) }
+    }
+    let (body, mut result) = (ManuallyDrop::new(body), MaybeUninit::<R>::uninit());
+    unsafe {
+        hooks::__surety_cover(true, CALLED.as_ptr(), CALLED.len());
+        NESTING.is_in_proof = true;
+        hooks::__surety_frame_open();
+        for_each(targets, |target| hooks::__surety_frame_allow(target.start, target.bytes));
+        hooks::__surety_frame_allow(result.as_ptr().cast(), size_of::<R>());
+        hooks::__surety_frame_allow((&raw const NESTING).cast(), size_of::<Nesting>());
+        hooks::__surety_frame_enter();
+        inside(&raw const *body, result.as_mut_ptr());
+        hooks::__surety_frame_close();
+        NESTING.is_in_proof = false;
+        result.assume_init()
+    }
+}
+
+fn havoc<R>(targets: &[Target]) -> R {
+    let mut result = MaybeUninit::<R>::uninit();
+    unsafe {
+        hooks::__surety_scramble(result.as_mut_ptr().cast(), 0);
+        for_each(targets, |target| (target.havoc)(target.start, target.bytes));
+        havoc_of::<R>()(result.as_mut_ptr().cast(), size_of::<R>());
+        result.assume_init()
+    }
+}
+
+/// It recurses, since a loop would count against the harness's `unwind`.
+fn for_each(targets: &[Target], action: impl Fn(&Target)) {
+    if let [first, rest @ ..] = targets {
+        action(first);
+        for_each(rest, action);
+    }
+}
+
+impl<T> std::ops::Deref for Old<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("`old` is evaluated whenever its clause is")
+    }
+}
+
+impl Target {
+    pub fn of<P: Pointer>(place: &P) -> Target {
+        let pointer = place.pointer();
+        Target { start: pointer as *mut u8, bytes: size_behind(pointer), havoc: havoc_of::<P::Pointee>() }
+    }
+}
+
+macro_rules! pointers {
+    ($($type:ty),*) => {
+        $(impl<T: ?Sized> Pointer for $type {
+            type Pointee = T;
+
+            fn pointer(&self) -> *const T {
+                // Each of these types is laid out as a pointer, and what it points to need not be valid.
+                unsafe { std::mem::transmute_copy(self) }
+            }
+        })*
+    };
+}
+
+pointers!(&T, &mut T, *const T, *mut T);

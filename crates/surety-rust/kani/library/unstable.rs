@@ -1,0 +1,87 @@
+//! All that needs unstable Rust. Without `surety_build` there are plain stand-ins, so that stable lints can run.
+
+use crate::Arbitrary;
+
+/// False while the compiler evaluates a constant.
+#[inline(always)]
+pub const fn is_running() -> bool {
+    #[cfg(surety_build)]
+    {
+        const fn compiling() -> bool {
+            false
+        }
+        fn running() -> bool {
+            true
+        }
+        std::intrinsics::const_eval_select((), compiling, running)
+    }
+    #[cfg(not(surety_build))]
+    false
+}
+
+/// Calls a closure from a `const fn`, where [`is_running`].
+#[inline(always)]
+pub const fn call<R, F: FnOnce() -> R>(closure: F) -> R {
+    const fn compiling<R, F>(closure: F) -> R {
+        std::mem::forget(closure);
+        panic!("a closure cannot be called in a constant")
+    }
+    #[cfg(surety_build)]
+    {
+        fn running<R, F: FnOnce() -> R>(closure: F) -> R {
+            closure()
+        }
+        std::intrinsics::const_eval_select((closure,), compiling::<R, F>, running::<R, F>)
+    }
+    #[cfg(not(surety_build))]
+    compiling(closure)
+}
+
+/// The size of what a pointer points to, which need not be valid.
+pub fn size_behind<T: ?Sized>(pointer: *const T) -> usize {
+    #[cfg(surety_build)]
+    return unsafe { std::mem::size_of_val_raw(pointer) };
+    #[cfg(not(surety_build))]
+    size_of_val(unsafe { &*pointer })
+}
+
+/// Every type has this. A contract needs `Arbitrary` only if some harness puts it in its function's place.
+pub trait Havoc {
+    /// Overwrites the value that takes up these bytes with any other, and drops nothing.
+    unsafe fn havoc(start: *mut u8, bytes: usize);
+}
+
+// The compiler warns of `default` even where it is configured away, but not within a macro's input.
+#[cfg(surety_build)]
+macro_rules! items {
+    ($($item:tt)*) => { $($item)* };
+}
+
+#[cfg(surety_build)]
+items! {
+    impl<T: ?Sized> Havoc for T {
+        default unsafe fn havoc(_: *mut u8, _: usize) {
+            crate::internal::lacks("`stub_verified` of a function that returns or modifies a type without `Arbitrary`")
+        }
+    }
+}
+
+impl<T: Arbitrary> Havoc for T {
+    unsafe fn havoc(start: *mut u8, _: usize) {
+        unsafe { start.cast::<T>().write_unaligned(T::any()) }
+    }
+}
+
+impl<T: Arbitrary> Havoc for [T] {
+    unsafe fn havoc(start: *mut u8, bytes: usize) {
+        unsafe { crate::arbitrary::fill(start.cast::<T>(), bytes.checked_div(size_of::<T>()).unwrap_or(0)) }
+    }
+}
+
+/// The function that overwrites a `T`.
+pub fn havoc_of<T: ?Sized>() -> unsafe fn(*mut u8, usize) {
+    #[cfg(surety_build)]
+    return <T as Havoc>::havoc;
+    #[cfg(not(surety_build))]
+    <() as Havoc>::havoc
+}

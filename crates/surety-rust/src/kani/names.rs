@@ -1,0 +1,201 @@
+//! The paths of functions, as demangled symbols and rustc's messages spell them.
+
+use std::collections::HashMap;
+use surety_ir::{Program, Symbol};
+
+const STANDARD_CRATES: [&str; 3] = ["std", "core", "alloc"];
+
+/// The functions of a program by their demangled names. Crates may each have a copy of one.
+pub(super) struct Functions(HashMap<String, Vec<Symbol>>);
+
+impl Functions {
+    pub fn of(program: &Program) -> Functions {
+        let mut functions = HashMap::<_, Vec<_>>::new();
+        for symbol in (0..program.symbol_count()).map(Symbol).filter(|&symbol| program.is_function(symbol)) {
+            functions.entry(program.demangled(symbol)).or_default().push(symbol);
+        }
+        Functions(functions)
+    }
+
+    pub fn named(&self, name: &str) -> &[Symbol] {
+        self.0.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+}
+
+/// Those of `names` that are instances of the function that rustc calls `path` within the crate `krate`.
+///
+/// rustc gives the path by which another crate's item is visible, and a symbol the one at which it is defined. So the
+/// best likeness counts, and the error lists the functions that tie for it.
+pub(super) fn instances_of<'n>(
+    path: &str,
+    krate: &str,
+    names: impl Iterator<Item = &'n str>,
+) -> Result<Vec<&'n str>, Vec<String>> {
+    let wanted = segments(path);
+    let Some(last) = wanted.last() else { return Ok(Vec::new()) };
+    let rated =
+        names.filter(|name| name.contains(last)).filter_map(|name| Some((likeness(&wanted, krate, name)?, name)));
+    let mut rated: Vec<_> = rated.collect();
+    rated.sort();
+    let best = rated.first().map(|(likeness, _)| *likeness);
+    let found: Vec<_> = rated.iter().filter(|(likeness, _)| Some(*likeness) == best).map(|(_, name)| *name).collect();
+    let mut functions: Vec<_> = found.iter().map(|name| segments(name).join("::")).collect();
+    functions.sort();
+    functions.dedup();
+    if functions.len() > 1 { Err(functions) } else { Ok(found) }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Likeness {
+    InOwnCrate,
+    Equal,
+    /// The definition lies in private modules below the visible path.
+    Deeper,
+    InSameCrate,
+}
+
+fn likeness(wanted: &[&str], krate: &str, name: &str) -> Option<Likeness> {
+    let found = segments(name);
+    // The type, the trait and the function's own name.
+    let item = |path: &[&str]| {
+        let is_type = |segment: &&str| segment.starts_with(char::is_uppercase);
+        path[path.iter().position(is_type).unwrap_or(path.len() - 1)..].join("::")
+    };
+    let family = |name: &str| if STANDARD_CRATES.contains(&name) { "std".to_owned() } else { name.to_owned() };
+    let ((first, rest), (wanted_first, wanted_rest)) = (found.split_first()?, wanted.split_first()?);
+    if *first == krate && rest == wanted {
+        return Some(Likeness::InOwnCrate);
+    }
+    if family(first) != family(wanted_first) || item(&found) != item(wanted) {
+        return None;
+    }
+    let mut remaining = rest.iter();
+    Some(if rest == wanted_rest {
+        Likeness::Equal
+    } else if wanted_rest.iter().all(|segment| remaining.any(|other| other == segment)) {
+        Likeness::Deeper
+    } else if wanted.len() > 2 && family(first) == "std" && !item(wanted).contains("::") {
+        // std has many free functions of one name, and keeps each below the module that shows it.
+        return None;
+    } else {
+        Likeness::InSameCrate
+    })
+}
+
+/// A path without generic arguments. A method's starts with that of its type, and then has its trait's name.
+pub(super) fn segments(path: &str) -> Vec<&str> {
+    let mut found = Vec::new();
+    for (index, piece) in split_outside_brackets(path.trim(), "::").into_iter().enumerate() {
+        match piece.strip_prefix('<').and_then(|piece| piece.strip_suffix('>')) {
+            Some(inner) if index == 0 || inner.starts_with("impl ") => found = owner(inner),
+            Some(_) => {}
+            None if piece.starts_with('[') => found.push("slice"),
+            None => found.extend(piece.split('<').next().map(str::trim).filter(|name| !name.is_empty())),
+        }
+    }
+    found
+}
+
+/// The segments of `Type`, `Type as Trait`, `impl Type` or `impl Trait for Type`.
+fn owner(text: &str) -> Vec<&str> {
+    let text = text.strip_prefix("impl ").unwrap_or(text);
+    let (ty, implemented) =
+        match (&split_outside_brackets(text, " as ")[..], &split_outside_brackets(text, " for ")[..]) {
+            (&[ty, implemented], _) | (_, &[implemented, ty]) => (ty, segments(implemented).pop()),
+            _ => (text, None),
+        };
+    segments(ty).into_iter().chain(implemented).collect()
+}
+
+/// The generic arguments of an instance: those of its type, and then its own.
+pub(super) fn generic_arguments(name: &str) -> Vec<&str> {
+    let mut arguments = Vec::new();
+    for (index, piece) in split_outside_brackets(name, "::").into_iter().enumerate() {
+        let bracketed = piece.strip_suffix('>').and_then(|piece| piece.split_once('<'));
+        match (bracketed, piece.strip_prefix('[').and_then(|piece| piece.strip_suffix(']'))) {
+            (_, Some(element)) => arguments.push(element),
+            (Some(("", owner)), _) if index == 0 => {
+                arguments = generic_arguments(split_outside_brackets(owner, " as ")[0])
+            }
+            (Some((_, list)), _) => arguments.extend(split_outside_brackets(list, ", ")),
+            (None, None) => {}
+        }
+    }
+    arguments
+}
+
+/// The function itself, given the name of the shim through which it is called by pointer.
+pub(super) fn without_shim(name: &str) -> &str {
+    name.rsplit_once("::{shim:").filter(|(_, rest)| !rest.contains(['>', ':'])).map_or(name, |(function, _)| function)
+}
+
+/// The function that a closure is written in.
+pub(super) fn without_closures(mut name: &str) -> &str {
+    while let Some((outer, _)) = name.rsplit_once("::{closure#").filter(|(_, rest)| !rest.contains(['>', ':'])) {
+        name = outer;
+    }
+    name
+}
+
+pub(super) fn split_outside_brackets<'t>(text: &'t str, separator: &str) -> Vec<&'t str> {
+    let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0_usize);
+    for (index, character) in text.char_indices() {
+        match character {
+            '<' | '(' | '[' | '{' => depth += 1,
+            '>' if text[..index].ends_with('-') => {}
+            '>' | ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            _ if depth == 0 && index >= start && text[index..].starts_with(separator) => {
+                pieces.push(text[start..index].trim());
+                start = index + separator.len();
+            }
+            _ => {}
+        }
+    }
+    pieces.push(text[start..].trim());
+    pieces
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_visible_path_finds_the_instances_of_its_definition() {
+        let names = [
+            "<std::sync::once_lock::OnceLock<u8>>::get_or_init::<app::f::{closure#0}>",
+            "<core::cell::once::OnceCell<u8>>::get_or_init::<fn() -> u8>",
+            "core::mem::swap::<u8>",
+            "core::mem::swap::<u8>::{closure#0}",
+            "<[u8]>::swap",
+            "app::util::swap::<u8>",
+            "<app::Id as core::fmt::Debug>::fmt",
+            "<app::Id as core::fmt::Display>::fmt",
+        ];
+        for (path, expected) in [
+            ("std::sync::OnceLock::<_>::get_or_init::<_>", Some(0)),
+            ("std::mem::swap::<_>", Some(2)),
+            ("std::ptr::swap::<_>", None),
+            ("core::slice::<impl [_]>::swap", Some(4)),
+            ("util::swap::<_>", Some(5)),
+            ("swap::<_>", None),
+            ("<Id as std::fmt::Display>::fmt", Some(7)),
+        ] {
+            let expected: Vec<_> = expected.map(|index| names[index]).into_iter().collect();
+            assert_eq!(instances_of(path, "app", names.into_iter()), Ok(expected), "{path}");
+        }
+        assert!(instances_of("dep::f::<_>", "app", ["dep::a::f::<u8>", "dep::b::f::<u8>"].into_iter()).is_err());
+    }
+
+    #[test]
+    fn arguments_come_from_the_type_and_then_the_function() {
+        assert_eq!(
+            generic_arguments("<a::M<u8, (u8, i8)> as b::T<i8>>::f::<fn(u8) -> u8, 3>"),
+            ["u8", "(u8, i8)", "fn(u8) -> u8", "3"]
+        );
+        assert_eq!(generic_arguments("<[a::B<u8>]>::sort"), ["a::B<u8>"]);
+    }
+}
