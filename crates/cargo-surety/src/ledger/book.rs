@@ -2,7 +2,7 @@
 
 use super::status::{Claim, Claims};
 use crate::terminal::{self, BOLD, DIM, escape};
-use crate::tsv::{Layout, Row, Table};
+use crate::tsv::{self, Layout, Row, Table};
 use crate::{Status, files};
 use anyhow::{Context, anyhow, bail, ensure};
 use std::collections::HashMap;
@@ -22,7 +22,7 @@ pub struct Book {
 pub struct Entry<'b> {
     pub row: Row<'b>,
     /// Empty if the functions have none.
-    pub oid: &'b str,
+    pub oid: String,
     pub name: &'b str,
     pub notes: &'b str,
     /// What is wrong, if the row is bad.
@@ -38,7 +38,8 @@ pub fn find(named: Option<&Path>) -> anyhow::Result<PathBuf> {
 
 /// The row with this oid, or else the only one with this name.
 pub fn pick<'e, 'b>(entries: &'e [Entry<'b>], function: &str) -> anyhow::Result<&'e Entry<'b>> {
-    let mut found: Vec<_> = entries.iter().filter(|entry| !function.is_empty() && entry.oid == function).collect();
+    let oid = tsv::id(function);
+    let mut found: Vec<_> = entries.iter().filter(|entry| !oid.is_empty() && entry.oid == oid).collect();
     if found.is_empty() {
         found.extend(entries.iter().filter(|entry| entry.name == function));
     }
@@ -93,7 +94,8 @@ impl Book {
         let mut first_lines = HashMap::new();
         let entry = |row| {
             let [oid, name, status, notes] = ["oid", "name", "status", "notes"].map(|column| Row::get(&row, column));
-            let first_line = *first_lines.entry(oid).or_insert(row.line());
+            let oid = tsv::id(oid);
+            let first_line = *first_lines.entry(oid.clone()).or_insert(row.line());
             let claims = if name.is_empty() {
                 Err("the row has no `name`; its cells must be separated by tabs".to_owned())
             } else if !oid.is_empty() && first_line != row.line() {
@@ -126,7 +128,7 @@ impl Entry<'_> {
     }
 
     pub fn label(&self) -> String {
-        label(self.oid, self.name)
+        label(&self.oid, self.name)
     }
 }
 

@@ -76,7 +76,7 @@ fn functions(list: &Table) -> (Vec<Row<'_>>, bool) {
     for row in list.rows() {
         let fault = match (row.get("oid"), row.get("name")) {
             (_, "") => "the row has no name".to_owned(),
-            (oid, _) if !oid.is_empty() && !oids.insert(oid) => format!("oid {oid} is listed twice"),
+            (oid, _) if !oid.is_empty() && !oids.insert(tsv::id(oid)) => format!("oid {oid} is listed twice"),
             _ => {
                 good.push(row);
                 continue;
@@ -92,12 +92,12 @@ fn functions(list: &Table) -> (Vec<Row<'_>>, bool) {
 fn compare<'c>(functions: &[Row<'c>], entries: &'c [Entry]) -> Comparison<'c> {
     let by_oid =
         functions.iter().all(|row| !row.get("oid").is_empty()) && entries.iter().any(|entry| !entry.oid.is_empty());
-    let key = |row: &Row<'c>| row.get(if by_oid { "oid" } else { "name" });
+    let key = |row: &Row<'c>| if by_oid { tsv::id(row.get("oid")) } else { row.get("name").to_owned() };
     let mut unpaired: HashMap<_, VecDeque<_>> = HashMap::new();
     entries.iter().for_each(|entry| unpaired.entry(key(&entry.row)).or_default().push_back(entry));
     let mut comparison = Comparison::default();
     for row in functions {
-        match unpaired.get_mut(key(row)).and_then(VecDeque::pop_front) {
+        match unpaired.get_mut(&key(row)).and_then(VecDeque::pop_front) {
             None => comparison.missing.push(*row),
             Some(entry) if entry.name != row.get("name") => comparison.renamed.push((*row, entry)),
             Some(_) => {}

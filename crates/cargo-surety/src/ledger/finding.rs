@@ -27,8 +27,8 @@ pub fn read(path: &Path) -> anyhow::Result<Vec<anyhow::Result<Record>>> {
             return serde_json::from_value(result.clone()).with_context(not_results);
         }
         let answer = Answer::from_json(result);
-        // `check` has verdicts of the same names, about panics or a property.
-        anyhow::ensure!(answer.verdict != Verdict::Absent && result.get("panics").is_none(), not_results());
+        // `check` has verdicts of the same names, but about panics or a property.
+        anyhow::ensure!(result["verdict"].is_string() && result.get("panics").is_none(), not_results());
         Ok(Record { harness: answer.name.clone(), ..Record::default() }.with(&answer))
     };
     Ok(report["results"].as_array().with_context(not_results)?.iter().map(record).collect())
@@ -54,8 +54,10 @@ pub fn findings(record: &Record) -> Vec<Finding> {
 /// What a proof covers.
 fn domain(record: &Record) -> String {
     let unbounded = if record.result == Verdict::Equivalent { "all inputs" } else { "the inputs of its harness" };
-    let bounds = if record.bounds.is_empty() { unbounded.to_owned() } else { inert(&record.bounds) };
-    if record.assumes.is_empty() { bounds } else { format!("{bounds}; assumes: {}", inert(&record.assumes)) }
+    let bounds = if record.bounds.is_empty() { unbounded } else { &record.bounds };
+    let assumes = (!record.assumes.is_empty()).then(|| format!("assumes: {}", record.assumes));
+    let parts = [bounds, &assumes.unwrap_or_default(), &record.detail].map(inert);
+    parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
 }
 
 fn caps(record: &Record) -> String {

@@ -3,10 +3,17 @@
 use super::finding::Finding;
 use super::status::{self, Claim, Claims, Keyword, OPEN, REOPENED, SOURCE, inert};
 
+/// Comes between a source's harness and the flags that tell it from other rows of that harness.
+const VARIANT: &str = " with ";
+
+/// How a claim names the row that it came from.
+pub fn source(harness: String, variant: &str) -> String {
+    inert(&if variant.is_empty() { harness } else { format!("{harness}{VARIANT}{variant}") })
+}
+
 /// Puts what one source has now found in place of what it found before.
 pub fn record(old: &Claims, notes: &str, source: &str, findings: &[Finding]) -> Claims {
-    let source = inert(source);
-    let is_own = |claim: &Claim| claim.source() == Some(&source);
+    let is_own = |claim: &Claim| claim.source().is_some_and(|earlier| is_same_source(earlier, source));
     let finds = |keyword| findings.iter().any(|finding| finding.keyword == keyword);
     let is_decided = finds(Keyword::Proved) || finds(Keyword::Divergence);
     if old.0[0].keyword == Keyword::Excluded && !is_decided && !finds(Keyword::Tested) {
@@ -73,6 +80,12 @@ pub fn keep_open<'c>(open: impl Iterator<Item = &'c Claim>, new: Claims) -> Clai
     Claims(claims)
 }
 
+/// A row has a variant only while it has a twin, and its claims must still be its own when that changes.
+fn is_same_source(earlier: &str, source: &str) -> bool {
+    let is_variant = |long: &str, short| long.strip_prefix(short).is_some_and(|rest| rest.starts_with(VARIANT));
+    earlier == source || is_variant(earlier, source) || is_variant(source, earlier)
+}
+
 fn without_state(text: &str) -> &str {
     text.strip_prefix(OPEN).or(text.strip_prefix(REOPENED)).unwrap_or(text)
 }
@@ -116,6 +129,14 @@ mod tests {
         ] {
             assert_eq!(after(old, "", found), new);
         }
+    }
+
+    #[test]
+    fn a_quick_row_leaves_the_claim_of_its_thorough_twin() {
+        let proved = [Finding { keyword: Keyword::Proved, text: "a".to_owned() }];
+        let old = "proved(b; source: s with --bound 64) + wall(c; source: s)".parse().unwrap();
+        let new = record(&old, "", &source("s".to_owned(), "--bound 4"), &proved);
+        assert_eq!(new.to_string(), "proved(a; source: s with --bound 4) + proved(b; source: s with --bound 64)");
     }
 
     #[test]

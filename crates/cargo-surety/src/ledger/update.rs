@@ -81,7 +81,10 @@ fn gather(records: &[Record], entries: &[Entry], errors: &mut Vec<anyhow::Error>
             Ok(subjects) => {
                 for entry in subjects {
                     let by_source = findings.entry(entry.row.line()).or_default();
-                    by_source.entry(record.source()).or_default().extend(found.iter().cloned());
+                    by_source
+                        .entry(revise::source(record.source(), &record.variant))
+                        .or_default()
+                        .extend(found.iter().cloned());
                 }
             }
         }

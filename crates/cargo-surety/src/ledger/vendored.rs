@@ -46,6 +46,8 @@ struct Passage<'s> {
 struct Changes {
     text: String,
     lines: usize,
+    /// How many of them are the copy's.
+    added: usize,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<Status> {
@@ -120,14 +122,14 @@ fn spellings<'n>(name: &'n str, prefix: &str) -> Vec<&'n str> {
     [name].into_iter().chain(name.strip_prefix(prefix).filter(|_| !prefix.is_empty())).collect()
 }
 
-/// The comparison with the original that is most like the copy.
+/// The comparison with the original that has the most of the copy's lines.
 fn closest<'s>(copy: &Passage, originals: impl Iterator<Item = Passage<'s>>) -> Option<Changes> {
     let mut best: Option<Changes> = None;
     for changes in originals.map(|original| compare(copy, &original)) {
         if changes.lines == 0 {
             return Some(changes);
         }
-        best = best.filter(|best| best.lines <= changes.lines).or(Some(changes));
+        best = best.filter(|best| (best.added, best.lines) <= (changes.added, changes.lines)).or(Some(changes));
     }
     best
 }
@@ -186,6 +188,7 @@ impl Changes {
         let style = if sign == '-' { RED } else { GREEN };
         self.text += &format!("{:6} {style}{sign}{}{style:#}\n", at + 1, escape_lines(line));
         self.lines += 1;
+        self.added += usize::from(sign == '+');
     }
 
     fn titled(self, title: &str) -> Changes {

@@ -1,5 +1,6 @@
 //! What a campaign needs of one result of `verify` or `equiv`.
 
+use crate::terminal::count;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -50,8 +51,10 @@ pub enum Limit {
 impl Answer {
     /// Reads a member of `results`. A verdict that is not known is no verdict.
     pub fn from_json(result: &Value) -> Answer {
-        let verdict = Verdict::deserialize(&result["verdict"]).unwrap_or_default();
         let reason = words(&result["reason"]);
+        // A fault of Surety's is no wall.
+        let verdict = Verdict::deserialize(&result["verdict"]).ok().filter(|_| !reason.starts_with("internal error"));
+        let verdict = verdict.unwrap_or_default();
         let limits = [("the memory limit of", Limit::Memory), ("the timeout of", Limit::Time)];
         let reached = limits.into_iter().find(|(phrase, _)| reason.contains(phrase));
         let messages = items(&result["violations"]).map(|violation| &violation["message"]);
@@ -76,7 +79,7 @@ impl Answer {
         Answer { reason: reason.into(), ..Answer::default() }
     }
 
-    /// The failing checks and their input, or else the reason.
+    /// The failing checks and their input, the covers that a proof misses, or else the reason.
     pub fn detail(&self) -> String {
         let checks = if self.checks.is_empty() { self.reason.clone() } else { self.checks.join(": ") };
         match self.verdict {
@@ -84,6 +87,9 @@ impl Answer {
                 format!("{checks} on {}", self.witness)
             }
             Verdict::Violated | Verdict::Divergent => checks,
+            _ if self.verdict.is_proof() && self.missed_covers > 0 => {
+                format!("{} not satisfied", count(self.missed_covers, "cover"))
+            }
             _ => self.reason.clone(),
         }
     }

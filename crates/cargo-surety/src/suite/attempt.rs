@@ -4,7 +4,6 @@ use super::answer::{Answer, Limit};
 use super::feed::{Event, Feed};
 use super::manifest::Row;
 use super::plan::Task;
-use super::recipe;
 use anyhow::Context;
 use serde_json::Value;
 use std::fs::File;
@@ -56,8 +55,7 @@ impl<'t> Attempt<'t> {
         // A process that is killed leaves its temporary files, so they go into a folder that is removed from here.
         command.env("TMPDIR", scratch.path()).env("NO_COLOR", "1");
         command.stdout(File::create(&stdout)?).stderr(File::create(&stderr)?);
-        let wanted: Vec<_> = self.tasks.iter().map(|(entry, _)| entry.harness.as_str()).collect();
-        let mut feed = Feed::attach(&mut command, scratch.path(), &wanted)?;
+        let mut feed = Feed::attach(&mut command, &scratch.path().join("feed"))?;
         let mut child = Child::spawn(&mut command)?;
         let mut next_weighing = Instant::now();
         loop {
@@ -97,16 +95,12 @@ impl<'t> Attempt<'t> {
 
     fn command(&self) -> anyhow::Result<Command> {
         let Row { folder, recipe, memory_mib, .. } = self.shared();
-        let (name, filter) = match recipe.command {
-            recipe::Command::Harnesses => ("verify", "--harness"),
-            recipe::Command::Program => ("verify", "--function"),
-            recipe::Command::Equiv => ("equiv", "--function"),
-        };
         let mut command = Command::new(std::env::current_exe().context("cannot find this program")?);
-        command.current_dir(folder).args([name, "--json"]);
+        command.current_dir(folder).args([if recipe.is_pair { "equiv" } else { "verify" }, "--json"]);
         command.arg(format!("--timeout={}", self.longest_time().as_secs_f64()));
         command.arg(format!("--memory={memory_mib}")).arg(format!("--jobs={}", self.lanes));
-        command.args(self.tasks.iter().map(|(entry, _)| format!("{filter}={}", entry.harness)));
+        // Unlike Kani's `--harness`, this does not take every name that contains the row's.
+        command.args(self.tasks.iter().map(|(entry, _)| format!("--function={}", entry.harness)));
         command.args(&recipe.arguments);
         end_with_this_thread(&mut command);
         Ok(command)
@@ -152,7 +146,8 @@ impl<'t> Attempt<'t> {
         let cap_mib = self.shared().memory_mib;
         let what = if self.planned.is_some() { "its processes" } else { "the build" };
         let reason = format!("{what} passed the memory limit of {cap_mib} MiB");
-        let is_over = resident_bytes >> 20 >= u64::from(cap_mib) * self.lanes as u64;
+        let caps = if self.running.is_empty() { self.lanes } else { self.running.len() };
+        let is_over = resident_bytes >> 20 >= u64::from(cap_mib) * caps as u64;
         is_over.then_some(Ending::Cut { limit: Some(Limit::Memory), reason })
     }
 

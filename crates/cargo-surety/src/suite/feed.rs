@@ -11,12 +11,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-/// Names a folder with the two files below. Both ends are the same executable, so they carry no version.
+/// Names a file with an event on each line, as JSON. Both ends are the same executable, so it carries no version.
 const VARIABLE: &str = "SURETY_SUITE_FEED";
-const WANTED: &str = "wanted.json";
-const EVENTS: &str = "events.jsonl";
 
-static FOLDER: LazyLock<Option<PathBuf>> = LazyLock::new(|| std::env::var_os(VARIABLE).map(PathBuf::from));
+static FILE: LazyLock<Option<PathBuf>> = LazyLock::new(|| std::env::var_os(VARIABLE).map(PathBuf::from));
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Event {
@@ -33,12 +31,9 @@ pub(super) struct Feed {
     unread: Vec<u8>,
 }
 
-/// Drops the jobs that no row names. Kani's filter also takes each harness whose name contains a row's.
-pub fn select<J>(jobs: &mut Vec<J>, name: impl Fn(&J) -> String) {
-    let read = |folder: &PathBuf| serde_json::from_slice(&std::fs::read(folder.join(WANTED)).ok()?).ok();
-    let Some(wanted): Option<Vec<String>> = FOLDER.as_ref().and_then(read) else { return };
-    jobs.retain(|job| wanted.iter().any(|harness| is_named(&name(job), harness)));
-    send(|| Event::Planned(jobs.iter().map(name).collect()));
+/// Says that the build is over, and names the jobs.
+pub fn plan(names: impl Iterator<Item = impl ToString>) {
+    send(|| Event::Planned(names.map(|name| name.to_string()).collect()));
 }
 
 /// Runs one job.
@@ -51,7 +46,7 @@ pub fn watch<R: Serialize>(name: &str, job: impl FnOnce() -> R) -> R {
         }
     }
 
-    if FOLDER.is_none() {
+    if FILE.is_none() {
         return job();
     }
     send(|| Event::Started(name.to_owned()));
@@ -61,28 +56,21 @@ pub fn watch<R: Serialize>(name: &str, job: impl FnOnce() -> R) -> R {
     result
 }
 
-/// Whether `name` is `harness`, or a path that ends with its segments.
-pub(super) fn is_named(name: &str, harness: &str) -> bool {
-    name.strip_suffix(harness).is_some_and(|modules| modules.is_empty() || modules.ends_with("::"))
-}
-
 fn send(event: impl FnOnce() -> Event) {
     static TURN: Mutex<()> = Mutex::new(());
-    let Some(folder) = FOLDER.as_ref() else { return };
+    let Some(file) = FILE.as_ref() else { return };
     let line = serde_json::to_string(&event()).expect("every key is a string") + "\n";
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     // A job that an interrupt cut short has no result. If an event is lost, the suite still reads the final report.
-    let append = || OpenOptions::new().append(true).open(folder.join(EVENTS))?.write_all(line.as_bytes());
+    let append = || OpenOptions::new().append(true).open(file)?.write_all(line.as_bytes());
     let _ = crate::interrupt::hold_off(append);
 }
 
 impl Feed {
-    /// Makes `command` report to files in `folder`.
-    pub(super) fn attach(command: &mut Command, folder: &Path, wanted: &[&str]) -> std::io::Result<Feed> {
-        std::fs::write(folder.join(WANTED), serde_json::to_vec(wanted)?)?;
-        std::fs::write(folder.join(EVENTS), "")?;
-        command.env(VARIABLE, folder);
-        Ok(Feed { events: File::open(folder.join(EVENTS))?, unread: Vec::new() })
+    /// Makes `command` report to `file`.
+    pub(super) fn attach(command: &mut Command, file: &Path) -> std::io::Result<Feed> {
+        command.env(VARIABLE, file);
+        Ok(Feed { events: File::create_new(file)?, unread: Vec::new() })
     }
 
     /// The events since the last call.

@@ -3,17 +3,13 @@
 use super::answer::{Answer, Limit, Verdict};
 use super::manifest::{Entry, Expected, Row, Tier, spell};
 use super::results::{Outcome, Record};
-use crate::terminal::count;
 use crate::tsv;
-
-/// A bound that is too low fails a harness whatever the code does, so it shows nothing about a control.
-const UNWINDING: [&str; 2] = ["unwind", "unwinding"];
 
 /// A name that several harnesses have stands for all of them, so the worst answer counts. There is at least one.
 pub fn judge(entry: &Entry, row: &Row, answers: &[&Answer]) -> Record {
     let records = answers.iter().map(|answer| {
         let record = judge_one(entry, row, answer);
-        if answers.len() > 1 {
+        if answers.len() > 1 && !record.detail.is_empty() {
             Record { detail: format!("{}: {}", answer.name, record.detail), ..record }
         } else {
             record
@@ -72,11 +68,6 @@ fn outcome(expected: Expected, answer: &Answer) -> Outcome {
 /// Why a control's failure is not the one that it is there to show.
 fn wrong_failure(entry: &Entry, answer: &Answer) -> Option<String> {
     let wanted = tsv::tags(&entry.notes, "fails-on");
-    if wanted.is_empty() {
-        let is_unwinding = |check: &String| UNWINDING.iter().any(|word| check.split(' ').next() == Some(word));
-        let only_unwinding = !answer.checks.is_empty() && answer.checks.iter().all(is_unwinding);
-        return only_unwinding.then(|| "the control fails only on its unwinding bound".to_owned());
-    }
     let unmet = wanted.into_iter().find(|wanted| !answer.checks.iter().any(|check| check.contains(wanted)))?;
     Some(format!("the control fails, but not on `{unmet}`"))
 }
@@ -99,7 +90,7 @@ fn attention(row: &Row, answer: &Answer, outcome: Outcome) -> Vec<String> {
         _ => None,
     });
     if answer.verdict.is_proof() && answer.missed_covers > 0 {
-        remarks.push(format!("{} not satisfied", count(answer.missed_covers, "cover")));
+        remarks.push(answer.detail());
     }
     remarks
 }
@@ -112,6 +103,7 @@ fn echo(entry: &Entry, outcome: Outcome) -> Record {
         expected: entry.expected.clone(),
         outcome,
         ledger: tsv::tags(&entry.notes, "ledger").join(","),
+        variant: entry.variant.clone(),
         line: entry.line.to_string(),
         ..Record::default().with(&Answer::default())
     }
@@ -149,6 +141,7 @@ mod tests {
             ),
             (tested, "fail fail wall-ok tested-ok unmeasured-failed"),
             (json!({"verdict": "SPLENDID"}), "fail fail fail fail unmeasured-failed"),
+            (undecided("internal error: Surety panicked"), "fail fail fail fail unmeasured-failed"),
             (Value::Null, "fail fail fail fail unmeasured-failed"),
         ];
         for (result, outcomes) in table {
@@ -174,7 +167,7 @@ mod tests {
         };
         assert_eq!(outcome("fails-on=\"sides differ\"", "assertion", "the sides differ"), Outcome::ExpectedFailOk);
         assert_eq!(outcome("fails-on=assertion", "overflow", "attempt to add with overflow"), Outcome::Fail);
-        assert_eq!(outcome("", "unwinding", "unwinding assertion"), Outcome::Fail);
+        assert_eq!(outcome("", "overflow", "attempt to add with overflow"), Outcome::ExpectedFailOk);
     }
 
     #[test]

@@ -4,6 +4,7 @@ use super::recipe::Recipe;
 use crate::tsv::{self, Layout, Table};
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -34,6 +35,8 @@ pub struct Entry {
     pub notes: String,
     /// The `time_s` cell, if it has a number.
     pub seconds: Option<f64>,
+    /// The flags that tell it from other rows of its family and harness, if there are such.
+    pub variant: String,
     pub row: Result<Row, String>,
 }
 
@@ -89,12 +92,12 @@ impl Manifest {
         ensure!(path.exists(), "there is no {}; name the manifest with --manifest", path.display());
         let table = Table::read(&path, &LAYOUT)?;
         let folder = std::path::absolute(&path)?.parent().context("the manifest is in no folder")?.to_owned();
-        Ok(Manifest { entries: table.rows().map(|cells| Entry::new(cells, &folder, caps)).collect(), folder })
+        Ok(Manifest { entries: read_entries(&table, &folder, caps), folder })
     }
 }
 
 impl Entry {
-    pub fn new(cells: tsv::Row, folder: &Path, caps: Caps) -> Entry {
+    fn new(cells: tsv::Row, folder: &Path, caps: Caps) -> Entry {
         let cell = |column| cells.get(column).to_owned();
         Entry {
             line: cells.line(),
@@ -106,6 +109,7 @@ impl Entry {
             tier: cell("tier"),
             notes: cell("notes"),
             seconds: recorded_seconds(cells.get("time_s")).ok().flatten(),
+            variant: String::new(),
             row: Row::new(cells, folder, caps),
         }
     }
@@ -161,6 +165,19 @@ impl Selection {
     }
 }
 
+fn read_entries(table: &Table, folder: &Path, caps: Caps) -> Vec<Entry> {
+    let mut entries: Vec<_> = table.rows().map(|cells| Entry::new(cells, folder, caps)).collect();
+    let mut twins: HashMap<_, Vec<_>> = HashMap::new();
+    for Entry { family, harness, row, variant, .. } in &mut entries {
+        twins.entry((family, harness)).or_default().extend(row.as_ref().ok().map(|row| (&row.recipe, variant)));
+    }
+    for rows in twins.into_values() {
+        let recipes: Vec<_> = rows.iter().map(|&(recipe, _)| recipe).collect();
+        rows.into_iter().for_each(|(recipe, variant)| *variant = recipe.variant(&recipes));
+    }
+    entries
+}
+
 /// A value as the files spell it.
 pub fn spell(value: &impl ValueEnum) -> String {
     value.to_possible_value().expect("no value is skipped").get_name().to_owned()
@@ -178,10 +195,7 @@ fn recorded_seconds(cell: &str) -> Result<Option<f64>, String> {
     if ["", "?", "-"].contains(&cell) {
         return Ok(None);
     }
-    let number = |text: &str| {
-        let seconds: f64 = text.trim().trim_end_matches('s').trim().replace(',', ".").parse().ok()?;
-        (seconds.is_finite() && seconds >= 0.0).then_some(seconds)
-    };
+    let number = |text: &str| tsv::number(text.trim().trim_end_matches('s')).filter(|&seconds| seconds >= 0.0);
     let range = || cell.split_once(['-', '–']).and_then(|(low, high)| Some(number(low)?.max(number(high)?)));
     let seconds = number(cell).or_else(range);
     seconds.map(Some).ok_or_else(|| format!("`{cell}` is not a `time_s`; use seconds, a range such as 0.1-2, or ?"))
@@ -195,7 +209,7 @@ fn time_limit(recorded: Option<f64>) -> Duration {
 #[cfg(test)]
 pub fn entries(lines: &str) -> Vec<Entry> {
     let table = Table::parse(Path::new(NAME), lines.replace('|', "\t").as_bytes(), &LAYOUT).unwrap();
-    table.rows().map(|cells| Entry::new(cells, Path::new("."), Caps::default())).collect()
+    read_entries(&table, Path::new("."), Caps::default())
 }
 
 #[cfg(test)]
@@ -209,6 +223,15 @@ mod tests {
         let limits =
             [Some(600), Some(600), Some(60), Some(78), Some(78), Some(201), Some(60), Some(900), None, None, None];
         assert_eq!(cells.map(limit), limits);
+    }
+
+    #[test]
+    fn rows_of_one_harness_are_told_apart_by_their_flags() {
+        let rows =
+            [("f", "--bound 4"), ("f", "--bound 64"), ("f", ""), ("g", "--bound 4"), ("g", "--bound 4 --solver z3")];
+        let lines = rows.map(|(name, flags)| format!(".|{name}|equiv a.c b.rs {flags}|green|per-commit\n")).concat();
+        let variants: Vec<_> = entries(&lines).into_iter().map(|entry| entry.variant).collect();
+        assert_eq!(variants, ["--bound 4", "--bound 64", "plain", "", ""]);
     }
 
     #[test]

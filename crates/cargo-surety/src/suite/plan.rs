@@ -51,7 +51,7 @@ pub fn batches(tasks: Vec<Task>, jobs: usize) -> Vec<Batch> {
     for (entry, row) in tasks {
         // A differential test begins when the search's time is up, so the process itself must know that time.
         let time = row.recipe.is_differential().then_some(row.time);
-        let build = (&row.folder, row.recipe.command, &row.recipe.arguments, row.memory_mib, time);
+        let build = (&row.folder, row.recipe.is_pair, &row.recipe.arguments, row.memory_mib, time);
         by_build.entry(build).or_default().push((entry, row));
     }
     let batch = |tasks: Vec<_>| {

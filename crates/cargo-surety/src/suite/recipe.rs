@@ -7,34 +7,25 @@ use std::path::Path;
 const PLACEHOLDER: &str = "<FAMILY>";
 /// These choose how Kani works or prints, or what the runner decides for itself. None changes what is proved.
 const IGNORED: [&str; 5] = ["--no-assertion-reach-checks", "--json", "--quiet", "--fail-fast", "--verbose"];
-const IGNORED_WITH_VALUE: [&str; 5] = ["--solver", "--concrete-playback", "--output-format", "--jobs", "-j"];
-/// Surety needs no leave to use these.
-const ALWAYS_ON: [&str; 3] = ["c-ffi", "stubbing", "concrete-playback"];
+const IGNORED_WITH_VALUE: [&str; 7] =
+    ["-Z", "--unstable", "--solver", "--concrete-playback", "--output-format", "--jobs", "-j"];
 
 #[derive(Default)]
 pub struct Recipe {
-    pub command: Command,
+    /// Whether the arguments are for `equiv`, and not for `verify`.
+    pub is_pair: bool,
     pub arguments: Vec<String>,
     /// Whether the row names its harness by its whole path.
     pub is_exact: bool,
     pub caps: Caps,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Command {
-    #[default]
-    Harnesses,
-    /// `verify` of C files.
-    Program,
-    Equiv,
-}
-
 impl Recipe {
     /// `folder` is the family's.
     pub fn parse(flags: &str, folder: &Path) -> Result<Recipe, String> {
         let words = shlex::split(without_remark(flags)).ok_or("the flags have a quote mark that is never closed")?;
-        let (command, words) = command(&words)?;
-        let mut recipe = Recipe { command, ..Recipe::default() };
+        let (is_pair, words) = (words.first().is_some_and(|first| first == "equiv"), after_command(&words)?);
+        let mut recipe = Recipe { is_pair, ..Recipe::default() };
         let mut libraries = Vec::new();
         let mut words = words.iter().map(String::as_str).peekable();
         while let Some(word) = words.next() {
@@ -44,10 +35,6 @@ impl Recipe {
                 "--exact" => recipe.is_exact = true,
                 "--timeout" | "--harness-timeout" => recipe.caps.time = Some(duration(value()?)?),
                 "--memory" => recipe.caps.memory_mib = Some(mebibytes(value()?)?),
-                "-Z" => match value()? {
-                    feature if ALWAYS_ON.contains(&feature) => {}
-                    feature => recipe.arguments.extend(["-Z", feature].map(str::to_owned)),
-                },
                 "--c-lib" => {
                     libraries.extend(c_files(value()?, folder)?);
                     while let Some(file) = words.next_if(|word| !word.starts_with('-')) {
@@ -69,9 +56,23 @@ impl Recipe {
         self.arguments.iter().any(|argument| argument.starts_with("--differential"))
     }
 
+    /// The arguments from the first flag on which `twins` differ. Empty if they do not.
+    pub fn variant(&self, twins: &[&Recipe]) -> String {
+        let differs = |&at: &usize| twins.iter().any(|twin| twin.arguments.get(at) != self.arguments.get(at));
+        match (0..=self.arguments.len()).find(differs) {
+            None => String::new(),
+            Some(at) if at == self.arguments.len() => "plain".to_owned(),
+            Some(at) => {
+                let flag = self.arguments[..=at].iter().rposition(|argument| argument.starts_with('-'));
+                self.arguments[flag.unwrap_or(at)..].join(" ")
+            }
+        }
+    }
+
     /// Whether a result of this name answers for `harness`. A name that merely contains it does not.
     pub fn matches(&self, harness: &str, name: &str) -> bool {
-        if self.is_exact { name == harness } else { super::feed::is_named(name, harness) }
+        name.strip_suffix(harness)
+            .is_some_and(|modules| modules.is_empty() || modules.ends_with("::") && !self.is_exact)
     }
 }
 
@@ -85,18 +86,13 @@ fn without_remark(flags: &str) -> &str {
     start.filter(|_| flags.ends_with(')')).map_or(flags, |start| &flags[..start])
 }
 
-fn command(words: &[String]) -> Result<(Command, &[String]), String> {
-    let verify = |words: &[String]| {
-        let mut paths = words.iter().take_while(|word| !word.starts_with('-'));
-        if paths.any(|path| path.ends_with(".c")) { Command::Program } else { Command::Harnesses }
-    };
+fn after_command(words: &[String]) -> Result<&[String], String> {
     match words.first().map(String::as_str) {
-        Some("equiv") => Ok((Command::Equiv, &words[1..])),
-        Some("verify") => Ok((verify(&words[1..]), &words[1..])),
+        Some("equiv" | "verify") => Ok(&words[1..]),
         Some(first) if !first.starts_with('-') => Err(format!(
             "the flags begin with `{first}`, and the suite runs no other program; give flags, `verify …` or `equiv …`"
         )),
-        _ => Ok((Command::Harnesses, words)),
+        _ => Ok(words),
     }
 }
 
@@ -151,7 +147,9 @@ mod tests {
         for file in ["conv/c/one.c", "conv/c/two.c", "conv/c/two.h", "conv/own/conv.c", "conv/own/x.c", "sibling/s.c"] {
             crate::files::write(&root.path().join(file), "").unwrap();
         }
-        let show = |recipe: Recipe| format!("{:?} {}", recipe.command, recipe.arguments.join("|"));
+        let show = |recipe: Recipe| {
+            format!("{} {}", if recipe.is_pair { "equiv" } else { "verify" }, recipe.arguments.join("|"))
+        };
         Recipe::parse(flags, &root.path().join("conv")).map_or_else(|error| error, show)
     }
 
@@ -163,20 +161,17 @@ mod tests {
             "--c-lib c/one.c --c-lib c/<FAMILY>.c -Z concrete-playback --concrete-playback=print",
             "--c-lib c/one.c c/two.c --timeout 5 (didn't need --unwindset f.0:3 (yet) or --no-unwinding-checks)",
         ] {
-            assert_eq!(parse(flags), "Harnesses --c-lib=c/one.c|--c-lib=c/two.c", "{flags}");
+            assert_eq!(parse(flags), "verify --c-lib=c/one.c|--c-lib=c/two.c", "{flags}");
         }
     }
 
     #[test]
     fn what_changes_a_proof_is_kept() {
-        assert_eq!(parse("--no-overflow-checks -Z loop-contracts"), "Harnesses --no-overflow-checks|-Z|loop-contracts");
-        assert_eq!(
-            parse("--c-lib own/<FAMILY>.c ../sibling/s.c"),
-            "Harnesses --c-lib=../sibling/s.c|--c-lib=own/conv.c"
-        );
-        assert_eq!(parse("equiv a.c b.rs --assume 'x < (y)' (slow)"), "Equiv a.c|b.rs|--assume|x < (y)");
-        assert_eq!(parse("verify a.c -DN=3"), "Program a.c|-DN=3");
-        assert_eq!(parse(""), "Harnesses ");
+        assert_eq!(parse("--no-overflow-checks --default-unwind 3"), "verify --no-overflow-checks|--default-unwind|3");
+        assert_eq!(parse("--c-lib own/<FAMILY>.c ../sibling/s.c"), "verify --c-lib=../sibling/s.c|--c-lib=own/conv.c");
+        assert_eq!(parse("equiv a.c b.rs --assume 'x < (y)' (slow)"), "equiv a.c|b.rs|--assume|x < (y)");
+        assert_eq!(parse("verify a.c -DN=3"), "verify a.c|-DN=3");
+        assert_eq!(parse(""), "verify ");
     }
 
     #[test]

@@ -15,7 +15,7 @@ const VERSION: &str = "v1";
 const LAYOUT: Layout = Layout { required: &["family", "harness", "expected", "outcome", "verdict"], unheaded: &[] };
 /// Scripts written for Kani campaigns read the first seven by position.
 const COLUMNS: &str = "family harness tier expected outcome wall_s verdict \
-                       result bounds assumes tested timeout_s memory_mib detail attention ledger line stamp";
+                       result bounds assumes tested timeout_s memory_mib detail attention ledger variant line stamp";
 
 /// One row. docs/campaigns.md describes the columns.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -36,6 +36,7 @@ pub struct Record {
     pub detail: String,
     pub attention: String,
     pub ledger: String,
+    pub variant: String,
     pub line: String,
     pub stamp: String,
 }
@@ -101,7 +102,7 @@ impl Record {
 
     fn from_row(row: tsv::Row) -> anyhow::Result<Record> {
         let cells = COLUMNS.split(' ').map(|column| (column, row.get(column)));
-        let record: Record = serde_json::from_value(Value::from_iter(cells))?;
+        let record: Record = serde_json::from_value(Value::from_iter(cells)).context("the row is not a result")?;
         let version = record.stamp.split(' ').next().unwrap_or_default();
         ensure!(["", VERSION].contains(&version), "the row has format {version}, and this Surety reads {VERSION}");
         Ok(record)

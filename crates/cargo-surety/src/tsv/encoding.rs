@@ -32,7 +32,8 @@ impl Encoding {
                 Err(_) => (Encoding::Windows1252, bytes.iter().map(|&byte| from_windows_1252(byte)).collect()),
             },
         };
-        ensure!(!text.contains('\0'), "it is not text; save it as tab-separated UTF-8");
+        let first_line = text.lines().next().unwrap_or_default();
+        ensure!(!first_line.contains('\0'), "it is not text; save it as tab-separated UTF-8");
         Ok((encoding, text))
     }
 

@@ -150,6 +150,29 @@ pub fn read_text(path: &Path) -> anyhow::Result<String> {
     Ok(decoded.with_context(|| format!("cannot read {}", path.display()))?.1)
 }
 
+/// A number as a spreadsheet may show it: with an exponent, a decimal comma, or separators between thousands.
+/// One mark alone is a decimal point.
+pub fn number(cell: &str) -> Option<f64> {
+    let text = cell.replace(char::is_whitespace, "");
+    let (whole, fraction) = text.rsplit_once(['.', ',']).unwrap_or((&text, ""));
+    let number: f64 = match text.contains(['.', ',']) {
+        true => format!("{}.{fraction}", whole.replace(['.', ','], "")).parse().ok()?,
+        false => text.parse().ok()?,
+    };
+    number.is_finite().then_some(number)
+}
+
+/// An id in plain digits, however a spreadsheet has shown it. One that is no whole number stays as it is.
+pub fn id(cell: &str) -> String {
+    let groups: Vec<_> = cell.split(|c: char| c == ',' || c == '.' || c.is_whitespace()).collect();
+    let is_group = |group: &&str| (1..=3).contains(&group.len()) && group.bytes().all(|byte| byte.is_ascii_digit());
+    if groups.iter().all(is_group) && groups[1..].iter().all(|group| group.len() == 3) {
+        return groups.concat();
+    }
+    let whole = number(cell).filter(|number| groups.len() == 2 && number.fract() == 0.0);
+    whole.map_or_else(|| cell.to_owned(), |number| number.to_string())
+}
+
 /// The values of each `key=value` or `key="some words"` in free text.
 pub fn tags<'n>(notes: &'n str, key: &str) -> Vec<&'n str> {
     let marker = format!("{key}=");

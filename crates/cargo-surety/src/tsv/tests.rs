@@ -79,3 +79,11 @@ fn tags_are_found_in_prose() {
     assert_eq!(tags(notes, "ledger"), ["31,33", "40"]);
     assert_eq!(tags(notes, "fails-on"), ["a b"]);
 }
+
+#[test]
+fn numbers_are_read_as_spreadsheets_show_them() {
+    assert_eq!(["1500.5", "1500,5", "1,500.5", "1.500,5", "1 500,5", "1.5005E+03"].map(number), [Some(1500.5); 6]);
+    assert_eq!(["", "NaN", "inf", "n/a"].map(number), [None; 4]);
+    assert_eq!(["31000", "31,000", "31.000", "31\u{a0}000", "31000.0", "3.1E+04"].map(id), ["31000"; 6]);
+    assert_eq!(["", "007", "1e3", "4.2", "f.1"].map(id), ["", "007", "1e3", "4.2", "f.1"]);
+}

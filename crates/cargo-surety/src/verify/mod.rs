@@ -91,9 +91,10 @@ fn verify_c(arguments: &Arguments, files: &[PathBuf], report: &mut Report) -> an
     }
     jobs.retain(|job| arguments.functions.is_empty() || arguments.functions.contains(&job.entry.name));
 
+    crate::suite::feed::plan(jobs.iter().map(|job| &job.entry.name));
     let progress = terminal::progress("Verifying", jobs.len());
     let results = workers::map(arguments.workers(), &jobs, |job| {
-        let outcome = job.decide();
+        let outcome = crate::suite::feed::watch(&job.entry.name, || job.decide());
         progress.inc(1);
         outcome
     })?;

@@ -1,10 +1,9 @@
 //! Ctrl-C, closed pipes and runs that share a cache.
 
-use crate::support::{Run, SURETY, Sandbox, files_under};
+use crate::support::{Run, SURETY, Sandbox, files_under, interrupt, wait_until};
 use crate::{MIXED, MIXED_VERDICTS, SLOW};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Child, Stdio};
-use std::time::Duration;
 
 fn start(sandbox: &Sandbox, variables: &[(&str, &str)]) -> Child {
     let mut command = sandbox.command(SURETY);
@@ -12,21 +11,6 @@ fn start(sandbox: &Sandbox, variables: &[(&str, &str)]) -> Child {
         .args(["a.rs", "--json", "--timeout=600"])
         .envs(variables.iter().map(|(name, file)| (name, sandbox.path(file))));
     command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-}
-
-fn interrupt(child: Child) -> Run {
-    // SAFETY: the child has not been waited for, so its id is still its own.
-    assert_eq!(unsafe { libc::kill(child.id() as i32, libc::SIGINT) }, 0);
-    child.wait_with_output().unwrap().into()
-}
-
-#[track_caller]
-fn wait_until(condition: impl Fn() -> bool) {
-    let met = (0..6000).any(|_| {
-        std::thread::sleep(Duration::from_millis(20));
-        condition()
-    });
-    assert!(met, "waited in vain");
 }
 
 #[test]

@@ -5,7 +5,8 @@
 
 use serde_json::Value;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output};
+use std::time::Duration;
 
 pub const SURETY: &str = env!("CARGO_BIN_EXE_surety");
 
@@ -146,6 +147,22 @@ pub fn assert_mentions(whole: &str, parts: &[&str]) {
     for part in parts {
         assert!(whole.contains(part), "no `{part}` in:\n{whole}");
     }
+}
+
+/// Sends Ctrl-C, and waits for the end.
+pub fn interrupt(child: Child) -> Run {
+    // SAFETY: the child has not been waited for, so its id is still its own.
+    assert_eq!(unsafe { libc::kill(child.id() as i32, libc::SIGINT) }, 0);
+    child.wait_with_output().unwrap().into()
+}
+
+#[track_caller]
+pub fn wait_until(condition: impl Fn() -> bool) {
+    let met = (0..6000).any(|_| {
+        std::thread::sleep(Duration::from_millis(20));
+        condition()
+    });
+    assert!(met, "waited in vain");
 }
 
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
