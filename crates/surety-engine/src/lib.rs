@@ -10,6 +10,7 @@ mod checked;
 mod concrete;
 mod control;
 mod coverage;
+pub mod evaluator;
 mod explore;
 mod findings;
 mod function;

@@ -27,6 +27,7 @@ pub(crate) enum Hook {
     Exit,
     Allocate,
     Free,
+    Resize,
     End,
     Mark,
     Release,
@@ -73,6 +74,7 @@ impl Hook {
             "exit" => Hook::Exit,
             "allocate" => Hook::Allocate,
             "free" => Hook::Free,
+            "resize" => Hook::Resize,
             "end" => Hook::End,
             "mark" => Hook::Mark,
             "release" => Hook::Release,
@@ -185,6 +187,7 @@ impl<'p> Machine<'p> {
                 Err(Stop::ended(Ending::Returned))
             }
             (Hook::Free, &[address]) => self.free_in_c(state, address),
+            (Hook::Resize, &[address, size]) => self.resize(state, address, size),
             (Hook::End, &[address]) => self.end_variable(state, address),
             (Hook::Release, &[mark]) => self.end_variables_from(state, mark),
             (Hook::Moved, &[from, to, index]) => self.check_move(state, from, to, index),

@@ -203,6 +203,15 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
+    /// Moves the end of an allocation and keeps its contents, as a C++ vector does within its capacity.
+    pub(super) fn resize(&mut self, state: &mut State<'p>, address: Value, size: Value) -> Step<()> {
+        let Access { object: ObjectId::Heap(index), .. } = self.resolve_checked(state, address, Value::ZERO)? else {
+            return Err(unsupported("a vector whose elements are not on the heap"));
+        };
+        state.memory.heap[index].size = self.narrowed(state, size);
+        Ok(())
+    }
+
     pub(super) fn end_variable(&mut self, state: &mut State<'p>, address: Value) -> Step<()> {
         let address = self.pin(state, address)?;
         state.memory.get_mut(ObjectId::of(address)).into_iter().for_each(end_life);
