@@ -6,6 +6,7 @@
 mod build;
 mod clang;
 mod commands;
+pub mod cpp;
 mod error;
 mod instrument;
 mod replay;
