@@ -6,6 +6,7 @@ mod files;
 mod interrupt;
 mod ledger;
 mod merge;
+mod refine;
 mod report;
 mod suite;
 mod terminal;
@@ -25,12 +26,13 @@ pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     if let Some(status) = surety_rust::cargo::wrap_rustc() {
         return status;
     }
-    let command = CommandLine::parse_from(with_default_command(arguments.collect())).command;
+    let command = CommandLine::parse_from(with_default_command(refine::shield_clauses(arguments.collect()))).command;
     let status = interrupt::install().and_then(|()| match command {
         Command::Check(arguments) => check::run(*arguments),
         Command::Verify(arguments) => verify::run(*arguments),
         Command::Suite(arguments) => suite::run(*arguments),
         Command::Ledger(arguments) => ledger::run(*arguments),
+        Command::Refine(arguments) => refine::run(*arguments),
         Command::Merge(arguments) => merge::run(*arguments),
         Command::Doctor => doctor::run(),
     });
@@ -70,6 +72,8 @@ enum Command {
     Suite(Box<suite::Arguments>),
     /// Where does this proof campaign stand?
     Ledger(Box<ledger::Arguments>),
+    /// Does one C++ specification imply the other?
+    Refine(Box<refine::Arguments>),
     /// Join the results of `check --shard I/N --json`, or of `suite --shard I/N`
     Merge(Box<merge::Arguments>),
     /// Find missing tools, and say how to get them
