@@ -1,6 +1,7 @@
 //! The command line of Surety: one module for each command, and the reports and scheduling that they share.
 
 mod check;
+mod contract;
 mod doctor;
 mod files;
 mod interrupt;
@@ -33,6 +34,7 @@ pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
         Command::Suite(arguments) => suite::run(*arguments),
         Command::Ledger(arguments) => ledger::run(*arguments),
         Command::Refine(arguments) => refine::run(*arguments),
+        Command::Contract(words) => contract::run(words),
         Command::Merge(arguments) => merge::run(*arguments),
         Command::Doctor => doctor::run(),
     });
@@ -51,6 +53,8 @@ enum Status {
     GateTripped = 1,
     /// Bad usage, code that does not compile, or a run in which nothing was decided.
     Trouble = 2,
+    /// What `contract` gives for a violation, since its format keeps 1 for bad usage.
+    Violated = 3,
 }
 
 /// Finds an input that makes a Rust function panic, or proves that there is none.
@@ -74,6 +78,8 @@ enum Command {
     Ledger(Box<ledger::Arguments>),
     /// Does one C++ specification imply the other?
     Refine(Box<refine::Arguments>),
+    /// Does this smart contract keep its invariants?
+    Contract(contract::Words),
     /// Join the results of `check --shard I/N --json`, or of `suite --shard I/N`
     Merge(Box<merge::Arguments>),
     /// Find missing tools, and say how to get them

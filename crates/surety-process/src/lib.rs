@@ -5,7 +5,7 @@ mod tree;
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{ChildStdin, ChildStdout, Command, Output, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -59,6 +59,14 @@ impl Child {
         let writer = std::thread::Builder::new().spawn(move || pipe.write_all(&input));
         writer.map_err(Error::io("write to", &child.program))?;
         Ok(child)
+    }
+
+    /// Starts a command to converse with, and gives its input and its output.
+    pub fn spawn_with_pipes(command: &mut Command) -> Result<(Child, ChildStdin, ChildStdout), Error> {
+        let mut child = Child::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
+        let pipes = child.process.as_mut().and_then(|process| process.stdin.take().zip(process.stdout.take()));
+        let (input, output) = pipes.expect("both are pipes");
+        Ok((child, input, output))
     }
 
     fn start(command: &mut Command) -> Result<Child, Error> {

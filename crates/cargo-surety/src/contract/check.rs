@@ -1,0 +1,103 @@
+//! `contract check` and `contract verify`: gate, solver, log, report.
+
+use super::arguments::{Check, Log, Options, Verify};
+use super::audit::{self, Subject};
+use super::{json, text};
+use crate::{Status, files, interrupt, terminal, workers};
+use anyhow::{Context, anyhow};
+use std::path::Path;
+use std::time::Instant;
+use surety_contract::{Json, Outcome, Semantics, Status as Verdict, System, Warning, admit};
+
+pub fn check(arguments: &Check) -> anyhow::Result<Status> {
+    let binding = read_json(&arguments.file)?;
+    let subject = Subject::new(&arguments.file, binding.compact().as_bytes(), "(pre-reviewed binding)".to_owned());
+    decide(&binding, &subject, None, &arguments.options, &arguments.log)
+}
+
+pub fn verify(arguments: &Verify) -> anyhow::Result<Status> {
+    let binding = read_json(&arguments.binding)?;
+    decide(&binding, &subject_of(arguments)?, Some(untied(&arguments.source)), &arguments.options, &arguments.log)
+}
+
+fn subject_of(arguments: &Verify) -> anyhow::Result<Subject> {
+    let read = |path: &Path| std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()));
+    Ok(Subject::new(&arguments.source, read(&arguments.source)?.as_bytes(), read(&arguments.properties)?))
+}
+
+fn untied(source: &Path) -> Warning {
+    let message =
+        format!("{} is hashed, not compared with the binding; `contract bytecode` compares them", source.display());
+    Warning { kind: "source_not_checked", message }
+}
+
+pub fn read_json(path: &Path) -> anyhow::Result<Json> {
+    Json::parse(&files::read(path)?).with_context(|| format!("{} is not JSON", path.display()))
+}
+
+/// The system of a binding, or `None` once its faults have been reported.
+pub fn admitted(binding: &Json, semantics: Semantics, as_json: bool) -> anyhow::Result<Option<System>> {
+    let faults = match admit(binding, semantics) {
+        Ok(system) => return Ok(Some(system)),
+        Err(faults) => faults,
+    };
+    if as_json {
+        terminal::print(&json::rejection(binding, &faults).pretty())?;
+    } else {
+        faults.iter().for_each(|fault| terminal::error(&terminal::escape(&fault.to_string())));
+    }
+    Ok(None)
+}
+
+/// Decides a binding, logs the verdict and prints the result.
+pub fn decide(
+    binding: &Json,
+    subject: &Subject,
+    caveat: Option<Warning>,
+    options: &Options,
+    log: &Log,
+) -> anyhow::Result<Status> {
+    let start = Instant::now();
+    let Some(system) = admitted(binding, options.semantics(), options.json)? else { return Ok(Status::Trouble) };
+    let mut outcome = match solve(&system, options) {
+        Err(error) if options.json => {
+            terminal::print(&json::failure("solve", &error.to_string()).with("binding", binding.clone()).pretty())?;
+            return Ok(Status::Trouble);
+        }
+        outcome => outcome?,
+    };
+    interrupt::wait_if_interrupted();
+    outcome.warnings.extend(caveat);
+    let solver = json::solver(&system, &outcome);
+    let milliseconds = start.elapsed().as_millis() as usize;
+    let logged = audit::append(log, subject.entry(binding, &solver, milliseconds)?);
+
+    if options.json {
+        let report = Json::object([
+            ("verdict", outcome.verdict.word().into()),
+            ("stage", "complete".into()),
+            ("binding", binding.clone()),
+            ("solver", solver),
+            ("durationMs", milliseconds.into()),
+            ("auditEntryId", logged.as_ref().ok().map(|receipt| &receipt.id).into()),
+            ("contractSha256", Json::from(&subject.sha256)),
+            ("auditHead", logged.as_ref().ok().map(|receipt| &receipt.hash).into()),
+        ]);
+        terminal::print(&json::with_meaning(report, &system, &outcome, options.bounds()).pretty())?;
+    } else {
+        terminal::print_styled(&text::outcome(&system, &outcome, options.bounds(), logged.as_ref().ok()))?;
+    }
+    logged.context("the verdict was not logged")?;
+    Ok(match outcome.verdict {
+        Verdict::Proved => Status::Passed,
+        Verdict::Unknown => Status::Trouble,
+        Verdict::Violated => Status::Violated,
+    })
+}
+
+/// It runs on a worker, whose stack has room for a long chain of calls.
+fn solve(system: &System, options: &Options) -> anyhow::Result<Outcome> {
+    let mut results =
+        workers::map(1, &[()], |()| surety_contract::check(system, &mut options.solver(), options.bounds()))?;
+    Ok(results.remove(0).map_err(|panic| anyhow!("internal error: {panic}"))??)
+}
