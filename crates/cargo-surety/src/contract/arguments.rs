@@ -25,6 +25,8 @@ pub enum Action {
     Check(Check),
     /// Decide a binding, and log the verdict beside the hash of the contract's source
     Verify(Verify),
+    /// Test the compiled contract with Halmos: against a binding, or with the project's own `check_` tests
+    Bytecode(Bytecode),
     /// Would the invariants notice a dropped guard or a wrong effect?
     Mutate(Mutate),
     /// Verify the hash chain of the log
@@ -56,6 +58,33 @@ pub struct Verify {
     pub options: Options,
     #[command(flatten)]
     pub log: Log,
+}
+
+#[derive(Args)]
+pub struct Bytecode {
+    /// With --binding, the contract to test in place of the map's. Without, the only test contract to run
+    pub contract: Option<String>,
+    /// The Foundry project
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub root: PathBuf,
+    /// Generate tests from this binding
+    #[arg(long, value_name = "FILE", requires = "map")]
+    pub binding: Option<PathBuf>,
+    /// From the binding's names to the contract's functions and getters
+    #[arg(long, value_name = "FILE", requires = "binding")]
+    pub map: Option<PathBuf>,
+    /// Also write the generated tests to this file
+    #[arg(long, value_name = "FILE", requires = "binding")]
+    pub emit: Option<PathBuf>,
+    /// The most turns of a loop whose length is symbolic
+    #[arg(long = "loop", value_name = "N", default_value_t = 2)]
+    pub turns: usize,
+    /// The most time for one question to the solver
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = value_parser!(u32).range(1..))]
+    pub timeout: u32,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]

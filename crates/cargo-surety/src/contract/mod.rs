@@ -2,6 +2,7 @@
 
 mod arguments;
 mod audit;
+mod bytecode;
 mod check;
 mod json;
 mod mutate;
@@ -21,6 +22,7 @@ pub fn run(words: Words) -> anyhow::Result<Status> {
     match action {
         Action::Check(arguments) => check::check(&arguments),
         Action::Verify(arguments) => check::verify(&arguments),
+        Action::Bytecode(arguments) => bytecode::run(&arguments),
         Action::Mutate(arguments) => mutate::run(&arguments),
         Action::Audit(arguments) => audit::run(&arguments),
         Action::Vocabulary(arguments) => vocabulary(arguments),
