@@ -91,6 +91,7 @@ fn summary<'p>(machine: &mut Machine<'p>, findings: &Findings<'p>) -> Exploratio
         guards: coverage.guards,
         failures: findings.failures.clone(),
         gaps: findings.gaps.clone(),
+        invariants: Vec::new(),
         returned: findings.returned,
         missed_z3: machine.solver.has_missed_z3(),
         has_wide_integers: machine.has_wide_integers,

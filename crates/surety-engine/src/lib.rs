@@ -34,7 +34,7 @@ pub use c::Violation;
 pub use checked::{Check, Cover, Coverage, Given, Language, Rules, Scalar};
 pub use explore::{explore, explore_or};
 pub use hunt::hunt;
-pub use induction::{Induction, prove_by_induction};
+pub use induction::{Induction, Invariant, prove_by_induction};
 pub use models::keeps_call;
 pub use outcome::{Assumption, BoundedBy, Exploration, Failure, Gap, GapKind, Limit, Place, Statistics};
 pub use settings::{Bounds, Integers, Settings, Store};

@@ -27,6 +27,8 @@ pub struct Exploration {
     pub guards: Vec<u64>,
     /// Whether a hard question would have gone to Z3, had it been installed.
     pub missed_z3: bool,
+    /// What a proof by induction rests on.
+    pub invariants: Vec<crate::Invariant>,
     pub statistics: Statistics,
 }
 

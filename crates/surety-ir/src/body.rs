@@ -3,7 +3,7 @@
 //! Every value is an integer of 1 to 128 bits. Pointers are 64-bit integers, floats are their bit patterns, and
 //! aggregates and vectors are split into one register for each scalar.
 
-use crate::{Location, Symbol};
+use crate::{Location, Name, Symbol};
 
 /// A function, ready to run. Execution starts at instruction 0 with the arguments in `parameters`.
 ///
@@ -29,6 +29,8 @@ pub struct Body {
     pub loops: Vec<Loop>,
     /// Sorted by position: the start of every block, and the instruction after every call and `BeginSlot`.
     pub live: Vec<Live>,
+    /// What some registers are called at the start of a loop.
+    pub names: Vec<(Position, Register, Name)>,
     /// What each `Unsupported` stands for.
     pub unsupported: Vec<String>,
 }
@@ -75,6 +77,7 @@ pub struct Slot {
     /// In a checked program, whether it is a variable of Rust code outside std. Such a slot lives only from a
     /// `BeginSlot` to the next `ClearSlot` or return.
     pub is_variable: bool,
+    pub name: Option<Name>,
 }
 
 #[derive(Debug)]

@@ -38,3 +38,5 @@ mod z3;
 
 pub use path::Path;
 pub use solver::{Answer, Budget, Solver, Statistics};
+pub use z3::horn;
+pub use z3::quantified::Meaning;

@@ -5,4 +5,6 @@ mod support;
 
 mod cases;
 mod command;
+mod inference;
 mod random;
+mod random_plain;

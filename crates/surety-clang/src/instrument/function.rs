@@ -64,6 +64,18 @@ impl<'a, 't> Function<'a, 't> {
                 (_, (result, opcode, rest)) => self.instruction(line, result, opcode, rest),
             }
         }
+        self.restore_names();
+    }
+
+    /// Clang numbers a name that it has used before, and an inferred invariant should show the user's.
+    fn restore_names(&mut self) {
+        let changed = |(name, local): (&&'t str, &Local)| {
+            let own = self.module.variable(local.node?)?.name;
+            let is_plain = own.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && !name.contains('"');
+            (is_plain && name[1..] != own).then(|| (&name[1..], format!("{own}.addr.{}", &name[1..])))
+        };
+        let names: HashMap<&str, String> = self.locals.all.iter().filter_map(changed).collect();
+        self.out.text = text::rename(&self.out.text, '%', |name| names.get(name).cloned());
     }
 
     /// The first `first` lines hold the signature, the first label and the variables of fixed size.

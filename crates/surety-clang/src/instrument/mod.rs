@@ -195,7 +195,7 @@ impl<'t> Linked<'t> {
                     Some(format!("{MODEL}{name}")).filter(|model| self.runtime.symbols.contains_key(&**model))
                 }
             };
-            done.extend([&text::rename(line, new_name), "\n"]);
+            done.extend([&text::rename(line, '@', new_name), "\n"]);
         }
     }
 

@@ -122,10 +122,10 @@ pub(super) fn names(text: &str, sigil: char) -> impl Iterator<Item = Range<usize
     })
 }
 
-/// The line with each global that `new_name` has a name for renamed.
-pub(super) fn rename(line: &str, new_name: impl Fn(&str) -> Option<String>) -> String {
+/// The line with each name of that sigil changed, if `new_name` has another.
+pub(super) fn rename(line: &str, sigil: char, new_name: impl Fn(&str) -> Option<String>) -> String {
     let (mut renamed, mut done) = (String::with_capacity(line.len()), 0);
-    for name in names(line, '@') {
+    for name in names(line, sigil) {
         if let Some(new) = new_name(&line[name.start + 1..name.end]) {
             renamed.extend([&line[done..=name.start], &new]);
             done = name.end;

@@ -29,7 +29,7 @@ pub(super) struct Forall {
 }
 
 impl Machine<'_> {
-    pub(super) fn forall(&mut self, own: Term, body: Term) -> Term {
+    pub(crate) fn forall(&mut self, own: Term, body: Term) -> Term {
         if let Some(&known) = self.c.formulas.variables.get(&(own, body)) {
             return known;
         }
@@ -56,7 +56,7 @@ impl Machine<'_> {
     }
 
     /// `root` with `value` in place of `variable`.
-    pub(super) fn substitute(&mut self, root: Term, variable: Term, value: Term) -> Term {
+    pub(crate) fn substitute(&mut self, root: Term, variable: Term, value: Term) -> Term {
         let mut new = FxHashMap::from_iter([(variable, value)]);
         for part in self.parts_since(variable, root) {
             let mut operands = self.operands(part);
@@ -94,7 +94,7 @@ impl Machine<'_> {
     }
 
     /// The parts of `root` that were made no earlier than `first`, operands first. No older term can hold `first`.
-    pub(super) fn parts_since(&self, first: Term, root: Term) -> Vec<Term> {
+    pub(crate) fn parts_since(&self, first: Term, root: Term) -> Vec<Term> {
         gather([root], |part| self.operands(part).into_iter().filter(|&operand| operand >= first).collect())
             .into_iter()
             .filter(|&part| part >= first)
@@ -102,7 +102,7 @@ impl Machine<'_> {
     }
 
     /// The parts of the roots that hold no variable of a quantifier among them, operands first.
-    pub(super) fn ground_parts(&self, roots: impl IntoIterator<Item = Term>) -> Vec<Term> {
+    pub(crate) fn ground_parts(&self, roots: impl IntoIterator<Item = Term>) -> Vec<Term> {
         gather(roots, |part| match self.c.formulas.meanings.get(&part) {
             Some(forall) => forall.ground.iter().copied().collect(),
             None => self.operands(part),
@@ -110,7 +110,7 @@ impl Machine<'_> {
     }
 
     /// A read has its offset for an operand, and a quantifier its body.
-    pub(super) fn operands(&self, term: Term) -> SmallVec<[Term; 3]> {
+    pub(crate) fn operands(&self, term: Term) -> SmallVec<[Term; 3]> {
         let node = self.terms.node(term);
         if !matches!(node, Node::Variable(_)) {
             return node.operands().collect();

@@ -2,7 +2,7 @@
 //!
 //! Every lemma is valid, so a refutation stands. A model is believed only once it breaks none.
 
-use surety_solve::{Answer, Budget, Path};
+use surety_solve::{Answer, Budget, Meaning, Path};
 use surety_term::{BinaryOp, Term, TestOp};
 
 use super::instances::Instances;
@@ -47,6 +47,26 @@ enum Depth {
 impl Machine<'_> {
     /// The path must have a model. Unless a witness is wanted, less work is spent on finding a true one.
     pub(super) fn refine(&mut self, path: &Path, wants_witness: bool) -> Refined {
+        match self.refine_by_lemmas(path, wants_witness) {
+            Refined::Endless if wants_witness && self.is_refuted_by_z3(path) => Refined::Impossible,
+            refined => refined,
+        }
+    }
+
+    fn is_refuted_by_z3(&mut self, path: &Path) -> bool {
+        let meaning = |variable| match self.arrays.places.get(&variable) {
+            Some(&(array, offset)) => Some(Meaning::Read { array: array.number(), offset }),
+            None => self
+                .c
+                .formulas
+                .meanings
+                .get(&variable)
+                .map(|all| Meaning::Forall { bound: all.bound[0], body: all.body }),
+        };
+        self.solver.refute_quantified(&self.terms, path, &meaning)
+    }
+
+    fn refine_by_lemmas(&mut self, path: &Path, wants_witness: bool) -> Refined {
         let most_rounds = if wants_witness { MOST_ROUNDS } else { MOST_ROUNDS_WITHOUT_WITNESS };
         let mut refiner =
             Refiner { machine: self, whole: Some(path.clone()), instances: Instances::default(), most_rounds };
@@ -75,6 +95,17 @@ impl Machine<'_> {
             }
         }
         start.map_or(Refined::Endless, Refined::Possible)
+    }
+
+    /// The path must have a model. One that comes back breaks no instance at the path's own terms.
+    pub(crate) fn refine_by_matching(&mut self, path: Path) -> Answer {
+        let mut refiner =
+            Refiner { machine: self, whole: None, instances: Instances::default(), most_rounds: MOST_ROUNDS };
+        match refiner.run(path.clone(), Depth::Matching) {
+            Refined::Impossible => Answer::Unsat,
+            Refined::Possible(path) => Answer::Sat(path),
+            Refined::Hard(_) | Refined::Endless => Answer::Unknown(path),
+        }
     }
 
     /// Whether the path rests on a function whose result is only bounded.

@@ -75,7 +75,8 @@ impl<'p> Machine<'p> {
             return Ok(());
         }
         // The paths of an evaluation must exclude each other, and a concrete run has one end.
-        let ends_path = purpose.is_some() || state.tape.script.is_some();
+        // One failure ends a proof by induction, so that may as well assume the check.
+        let ends_path = purpose.is_some() || state.tape.script.is_some() || self.induction.is_some();
         let before = state.path.clone();
         let mut failing = match self.branch(state, holds)? {
             (true, None) => return Ok(()),

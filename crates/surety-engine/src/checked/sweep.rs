@@ -54,6 +54,10 @@ impl<'p> Machine<'p> {
     }
 
     fn sweep(&mut self, state: &mut State<'p>, live: &[(usize, u8)]) {
+        // A value that stands for many turns may be an address without looking like one.
+        if self.induction.is_some() {
+            return;
+        }
         let mut is_named = vec![false; state.memory.heap.len().min(MOST_PLACES)];
         let mut terms = Vec::new();
         for &(index, _) in live {

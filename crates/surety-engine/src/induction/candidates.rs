@@ -3,7 +3,9 @@
 use surety_ir::{Constant, Instruction, Loop};
 use surety_term::{BinaryOp, Term, TestOp, concrete};
 
-use super::hypothesis::{Form, Variable};
+use super::Tactic;
+use super::changes::Holder;
+use super::hypothesis::{Form, Hypothesis, Variable};
 use crate::coverage::constant;
 use crate::machine::Machine;
 use crate::memory::address::ObjectId;
@@ -15,6 +17,7 @@ const MOST_FIXED: usize = 12;
 const MOST_CONSTANTS: usize = 6;
 /// Widths below which a value may stay, such as a capacity that must not overflow when it doubles.
 const LIMIT_BITS: [u8; 5] = [8, 16, 31, 38, 63];
+const MOST_LOW_BITS: u8 = 3;
 /// What a sum may grow by in a turn: a count, bytes, or 16-bit numbers.
 const GROWTHS: [u128; 3] = [1, 0xFF, 0xFFFF];
 
@@ -36,11 +39,28 @@ pub(super) enum Quantity {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Candidate {
-    left: Quantity,
-    op: TestOp,
-    right: Quantity,
-    holds: bool,
+pub(super) enum Candidate {
+    Ordering(Ordering),
+    /// So many of the variable's lowest bits keep their value, as those of an aligned pointer do.
+    LowBits {
+        variable: usize,
+        bits: u8,
+    },
+    /// The variable has its first value or that of another, as in a loop with two phases.
+    Follows {
+        variable: usize,
+        leader: usize,
+    },
+    /// Of the hypothesis's hints.
+    Hint(usize),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Ordering {
+    pub left: Quantity,
+    pub op: TestOp,
+    pub right: Quantity,
+    pub holds: bool,
 }
 
 /// The values of the variables, and the number of turns, at one arrival at the loop's head.
@@ -49,17 +69,85 @@ pub(super) struct Valuation {
     pub turns: Term,
 }
 
+impl Candidate {
+    pub fn ordering(self) -> Option<Ordering> {
+        if let Candidate::Ordering(ordering) = self { Some(ordering) } else { None }
+    }
+}
+
+impl<'p> Hypothesis<'p> {
+    /// That the candidate holds in `state`, whose variables have the values `at`.
+    pub fn condition(
+        &self,
+        machine: &mut Machine<'p>,
+        candidate: &Candidate,
+        state: &State<'p>,
+        at: &Valuation,
+    ) -> Term {
+        match *candidate {
+            Candidate::Ordering(ordering) => machine.is_ordered(ordering, &self.variables, at),
+            Candidate::LowBits { variable, bits } => {
+                let values = [at.values[variable], self.variables[variable].first];
+                let [now, first] = values.map(|value| machine.terms.extract(value, 0, bits));
+                machine.terms.eq(now, first)
+            }
+            Candidate::Follows { variable, leader } => {
+                let options = [self.variables[variable].first, at.values[leader]];
+                let [waits, follows] = options.map(|option| machine.terms.eq(at.values[variable], option));
+                machine.terms.or(waits, follows)
+            }
+            Candidate::Hint(index) => {
+                let hint = &self.hints[index];
+                let arguments = self.arguments(machine, &hint.holders, state);
+                hint.formula.applied(&mut machine.terms, &arguments)
+            }
+        }
+    }
+
+    /// Whether the loop seems to treat it as a signed number.
+    pub fn is_signed(&self, holder: Holder) -> bool {
+        uses_signs(&self.entry, self.the_loop, holder.bits())
+    }
+}
+
 impl<'p> Machine<'p> {
     pub(super) fn candidates_for(
         &mut self,
         state: &State<'p>,
         the_loop: Loop,
         variables: &[Variable],
+        tactic: Tactic,
     ) -> Vec<Candidate> {
+        let mut orderings = self.orderings(state, the_loop, variables);
+        if tactic == Tactic::PLAIN {
+            return orderings.into_iter().map(Candidate::Ordering).collect();
+        }
+        // Every guess that survives makes the harder questions of the other tactics harder still.
+        orderings
+            .retain(|ordering| is_likely(ordering, variables, tactic, |bits| has_only_signs(state, the_loop, bits)));
+        let mut all: Vec<_> = orderings.iter().copied().map(Candidate::Ordering).collect();
+        for (index, variable) in variables.iter().enumerate() {
+            if variable.form != Form::Free || variable.holder.bits() < 8 {
+                continue;
+            }
+            if tactic.is_thorough || variable.base.is_some() {
+                all.extend((1..=MOST_LOW_BITS).map(|bits| Candidate::LowBits { variable: index, bits }));
+            }
+            let is_peer =
+                |other: &Variable| other.holder.bits() == variable.holder.bits() && other.base == variable.base;
+            let peers = (0..variables.len()).filter(|&other| other != index && is_peer(&variables[other]));
+            all.extend(
+                peers.filter(|_| tactic.is_thorough).map(|leader| Candidate::Follows { variable: index, leader }),
+            );
+        }
+        all
+    }
+
+    fn orderings(&mut self, state: &State<'p>, the_loop: Loop, variables: &[Variable]) -> Vec<Ordering> {
         let fixed = self.fixed_values(state, variables);
         let constants = tested_constants(state, the_loop);
         let mut all = Vec::new();
-        let at_most = |left, op, right| Candidate { left: right, op, right: left, holds: false };
+        let at_most = |left, op, right| Ordering { left: right, op, right: left, holds: false };
         for (index, variable) in variables.iter().enumerate() {
             let (bits, this) = (variable.holder.bits(), Quantity::Variable(index));
             let first = self.measured(variable, variable.first);
@@ -75,12 +163,16 @@ impl<'p> Machine<'p> {
                 }
             }
             // 64-bit values are nearly always sizes, for which the signed order adds nothing.
-            let is_signed = bits > 1 && (bits != 64 || uses_signs(state, the_loop));
+            let is_signed = bits > 1 && (bits != 64 || uses_signs(state, the_loop, 64));
+            if is_signed && variable.base.is_none() {
+                let zero = Quantity::Fixed(self.terms.constant(bits, 0));
+                all.extend((!limits.contains(&zero)).then_some(at_most(zero, TestOp::SLt, this)));
+            }
             for limit in limits {
                 for op in [TestOp::ULt, TestOp::SLt].into_iter().take(1 + usize::from(is_signed)) {
                     for holds in [true, false] {
-                        all.push(Candidate { left: this, op, right: limit, holds });
-                        all.push(Candidate { left: limit, op, right: this, holds });
+                        all.push(Ordering { left: this, op, right: limit, holds });
+                        all.push(Ordering { left: limit, op, right: this, holds });
                     }
                 }
             }
@@ -97,12 +189,12 @@ impl<'p> Machine<'p> {
             all.extend(self.proportions(variables, index));
         }
         for &(value, _) in fixed.iter().filter(|value| self.terms.bits(value.0) == 64 && value.1.is_none()) {
-            all.push(Candidate { left: Quantity::Turns, op: TestOp::ULt, right: Quantity::Fixed(value), holds: true });
+            all.push(Ordering { left: Quantity::Turns, op: TestOp::ULt, right: Quantity::Fixed(value), holds: true });
         }
         all
     }
 
-    pub(super) fn condition(&mut self, candidate: Candidate, variables: &[Variable], at: &Valuation) -> Term {
+    fn is_ordered(&mut self, candidate: Ordering, variables: &[Variable], at: &Valuation) -> Term {
         let [left, right] = [candidate.left, candidate.right].map(|quantity| match quantity {
             Quantity::Variable(index) => self.measured(&variables[index], at.values[index]),
             Quantity::Fixed(term) => term,
@@ -136,12 +228,12 @@ impl<'p> Machine<'p> {
         (exists && object == ObjectId::of(range.max() as u64)).then(|| self.terms.constant(64, object.address().into()))
     }
 
-    fn measured(&mut self, variable: &Variable, value: Term) -> Term {
+    pub(super) fn measured(&mut self, variable: &Variable, value: Term) -> Term {
         variable.base.map_or(value, |base| self.terms.sub(value, base))
     }
 
     /// That one variable is a multiple of another, as the size of a buffer is of its capacity.
-    fn proportions(&mut self, variables: &[Variable], index: usize) -> Vec<Candidate> {
+    fn proportions(&mut self, variables: &[Variable], index: usize) -> Vec<Ordering> {
         let known =
             |variable: &Variable| self.terms.as_constant(variable.first).filter(|_| variable.holder.bits() == 64);
         let Some(whole) = known(&variables[index]).filter(|_| variables[index].base.is_none()) else {
@@ -152,30 +244,18 @@ impl<'p> Machine<'p> {
             let part = known(variable).filter(|&part| part != 0 && whole % part == 0 && whole >= part)?;
             Some(Quantity::Multiple { variable: other, factor: whole / part })
         });
-        factors.map(|right| Candidate { left: Quantity::Variable(index), op: TestOp::Eq, right, holds: true }).collect()
+        factors.map(|right| Ordering { left: Quantity::Variable(index), op: TestOp::Eq, right, holds: true }).collect()
     }
 
     /// Values that the loop leaves alone, innermost first, as offsets from the base beside them if they are pointers.
     fn fixed_values(&mut self, state: &State<'p>, variables: &[Variable]) -> Vec<(Term, Option<Term>)> {
-        let mut values = Vec::new();
-        for (index, bits) in state.live_registers().unwrap_or_default() {
-            values.push((state.registers[index], bits));
-        }
-        for object in state.memory.stack.iter().rev() {
-            let contents = object.contents();
-            for (offset, cell) in contents.cells.iter().enumerate().take(256) {
-                match cell.term() {
-                    Some((term, 0)) => values.push((Value::Term(term), self.terms.bits(term))),
-                    None if offset % 8 == 0 && object.is_plain_at(offset as u64, 8) => {
-                        values.push((contents.read(&mut self.terms, offset, 8), 64));
-                    }
-                    _ => {}
-                }
-            }
-        }
         let mut fixed = Vec::new();
-        for (value, bits) in values.into_iter().filter(|&(value, bits)| bits > 1 && value != Value::Undefined) {
-            let term = value.term(&mut self.terms, bits);
+        for holder in self.scalars_in(state).into_iter().filter(|holder| holder.bits() > 1) {
+            let value = self.value_held(state, holder);
+            if value == Value::Undefined || matches!(holder, Holder::Size(_)) {
+                continue;
+            }
+            let term = value.term(&mut self.terms, holder.bits());
             let base = self.base_of(state, term);
             let is_useful = match base {
                 Some(base) => variables.iter().any(|variable| variable.base == Some(base)),
@@ -202,15 +282,32 @@ impl<'p> Machine<'p> {
     }
 }
 
+/// `is_signed` tells whether the loop reads all values of a width as signed.
+fn is_likely(ordering: &Ordering, variables: &[Variable], tactic: Tactic, is_signed: impl Fn(u8) -> bool) -> bool {
+    [ordering.left, ordering.right].into_iter().all(|quantity| match quantity {
+        Quantity::Variable(index) => {
+            let Variable { holder, base, .. } = variables[index];
+            ordering.op != TestOp::ULt || base.is_some() || !is_signed(holder.bits())
+        }
+        Quantity::Drift { step, .. } => step == 1 && !tactic.uses_horn_clauses,
+        Quantity::Turns => !tactic.uses_horn_clauses,
+        Quantity::Fixed(_) | Quantity::Multiple { .. } => true,
+    })
+}
+
+fn has_only_signs(state: &State<'_>, the_loop: Loop, width: u8) -> bool {
+    use surety_ir::TestOp::{UAddOverflows, ULe, ULt};
+    let is_unsigned = |instruction: &Instruction| matches!(instruction, Instruction::Test { op: ULt | ULe | UAddOverflows, bits, .. } if *bits == width);
+    uses_signs(state, the_loop, width) && !loop_instructions(state, the_loop).iter().any(is_unsigned)
+}
+
 fn loop_instructions<'p>(state: &State<'p>, the_loop: Loop) -> &'p [Instruction] {
     &state.frame.function.body.instructions[the_loop.first as usize..=the_loop.last as usize]
 }
 
-fn uses_signs(state: &State<'_>, the_loop: Loop) -> bool {
+fn uses_signs(state: &State<'_>, the_loop: Loop, width: u8) -> bool {
     use surety_ir::TestOp::{SAddOverflows, SLe, SLt, SSubOverflows};
-    let is_signed = |instruction: &Instruction| {
-        matches!(instruction, Instruction::Test { op: SLt | SLe | SAddOverflows | SSubOverflows, bits: 64, .. })
-    };
+    let is_signed = |instruction: &Instruction| matches!(instruction, Instruction::Test { op: SLt | SLe | SAddOverflows | SSubOverflows, bits, .. } if *bits == width);
     loop_instructions(state, the_loop).iter().any(is_signed)
 }
 

@@ -1,14 +1,19 @@
 //! What a turn of a loop changes.
 
+use surety_term::{Range, Term};
+
 use crate::machine::Machine;
-use crate::memory::address::ObjectId;
+use crate::memory::access::Access;
+use crate::memory::address::{LARGEST_OBJECT, ObjectId};
 use crate::memory::cell::Cell;
-use crate::memory::{Life, Object};
+use crate::memory::{Life, Memory, Object};
 use crate::state::State;
 use crate::value::Value;
 
 /// An object with more changed scalars than this is forgotten whole.
 const MOST_FIELDS: usize = 12;
+/// How much of an object is searched for scalars.
+const SEARCHED_BYTES: usize = 256;
 
 /// Somewhere that a scalar is kept.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,10 +38,60 @@ impl Holder {
             Holder::Size(_) => 64,
         }
     }
+
+    /// Whether it has a value in the state.
+    pub fn is_in(self, state: &State<'_>) -> bool {
+        match self {
+            Holder::Register { index, bits } => {
+                state.live_registers().is_some_and(|live| live.contains(&(index, bits)))
+            }
+            Holder::Field { object, offset, bytes } => {
+                state.memory.get(object).is_some_and(|object| object.is_plain_at(offset as u64, bytes as u64))
+            }
+            Holder::Size(object) => state.memory.get(object).is_some(),
+        }
+    }
 }
 
 impl<'p> Machine<'p> {
-    pub(super) fn held(&mut self, state: &State<'p>, holder: Holder) -> Value {
+    /// The live registers, innermost first, then the scalars in small objects, and the sizes that depend on inputs.
+    pub(super) fn scalars_in(&self, state: &State<'p>) -> Vec<Holder> {
+        let registers = state.live_registers().unwrap_or_default().into_iter();
+        let mut holders: Vec<_> = registers.map(|(index, bits)| Holder::Register { index, bits }).collect();
+        for (id, object) in objects_in(&state.memory) {
+            let (mut offset, cells) = (0, &object.contents().cells);
+            // The bytes of a global's first value are not marked as one scalar.
+            let is_one_scalar = matches!(object.size, Value::Known(4 | 8)) && cells.iter().all(|cell| cell.is_plain());
+            for run in cells[..cells.len().min(SEARCHED_BYTES)].chunk_by(|a, b| is_one_scalar || b.continues(*a)) {
+                if (run.len() > 1 || run[0].term().is_some()) && object.is_plain_at(offset as u64, run.len() as u64) {
+                    holders.push(Holder::Field { object: id, offset, bytes: run.len() });
+                }
+                offset += run.len();
+            }
+        }
+        let sized = objects_in(&state.memory).filter(|(_, object)| matches!(object.size, Value::Term(_)));
+        holders.extend(sized.map(|(id, _)| Holder::Size(id)));
+        holders
+    }
+
+    /// Whether some of what changes may be uninitialised, which no arbitrary value could stand for.
+    pub(super) fn may_hold_poison(&mut self, state: &State<'p>, changes: &Changes) -> bool {
+        if !self.checks_rust {
+            return false;
+        }
+        let mut values: Vec<Value> = changes.scalars.iter().map(|&holder| self.value_held(state, holder)).collect();
+        for &object in &changes.objects {
+            let offset = Value::Term(self.fresh(Range::unsigned(64, 0, LARGEST_OBJECT.into())));
+            values.push(self.read(state, Access { object, offset }, 1).unwrap_or(Value::Poison));
+        }
+        values.into_iter().any(|value| self.without_poison(value) != value)
+    }
+
+    pub(super) fn held(&mut self, state: &State<'p>, holder: Holder) -> Term {
+        self.value_held(state, holder).term(&mut self.terms, holder.bits())
+    }
+
+    pub(super) fn value_held(&mut self, state: &State<'p>, holder: Holder) -> Value {
         let object = |id| state.memory.get(id).expect("the objects are the same at every turn");
         match holder {
             Holder::Register { index, .. } => state.registers[index],
@@ -60,11 +115,29 @@ impl<'p> Machine<'p> {
     }
 }
 
+/// The live ones that can change, those of the innermost call first.
+pub(super) fn objects_in(memory: &Memory) -> impl Iterator<Item = (ObjectId, &Object)> {
+    let stack = memory.stack.iter().enumerate().rev().map(|(index, object)| (ObjectId::Stack(index), object));
+    let statics = memory.statics.iter().map(|(symbol, object)| (ObjectId::Global(*symbol), object));
+    let heap = memory.heap.iter().enumerate().rev().map(|(index, object)| (ObjectId::Heap(index), object));
+    stack.chain(statics).chain(heap).filter(|(_, object)| object.life != Life::Freed)
+}
+
 impl Changes {
+    /// Whether some of what the holder holds may change.
+    pub fn has(&self, holder: Holder) -> bool {
+        let Holder::Field { object: id, offset: start, bytes: length } = holder else {
+            return self.scalars.contains(&holder);
+        };
+        let overlaps = |other: &Holder| matches!(*other, Holder::Field { object, offset, bytes } if object == id && offset < start + length && start < offset + bytes);
+        self.objects.contains(&id) || self.scalars.iter().any(overlaps)
+    }
+
     /// Adds what differs between two states at a loop's head. There is no answer if their objects differ.
     pub fn add(&mut self, before: &State<'_>, after: &State<'_>) -> Option<()> {
         let (old, new) = (&before.memory, &after.memory);
-        if before.phase != after.phase || before.compare_progress(after).is_ne() || old.vast != new.vast {
+        let is_same_point = before.phase == after.phase && before.compare_progress(after).is_eq();
+        if !is_same_point || before.regions != after.regions || old.vast != new.vast || old.homes != new.homes {
             return None;
         }
         for (index, bits) in before.live_registers()? {
@@ -78,7 +151,7 @@ impl Changes {
         for id in stack.chain(heap).chain(statics) {
             match [old, new].map(|memory| memory.get(id).filter(|object| object.life != Life::Freed)) {
                 [None, None] => {}
-                [Some(old), Some(new)] => self.add_object(id, old, new),
+                [Some(old), Some(new)] if old.alignment == new.alignment => self.add_object(id, old, new),
                 _ => return None,
             }
         }

@@ -29,6 +29,12 @@ pub(crate) struct Arrays {
     pub places: FxHashMap<Term, (Array, Term)>,
 }
 
+impl Array {
+    pub fn number(self) -> u32 {
+        self.0
+    }
+}
+
 impl Arrays {
     pub fn read(&mut self, terms: &mut Terms, array: Array, offset: Term, bits: u8) -> Term {
         let name = FIRST_NAME + self.reads.len() as u64;

@@ -33,6 +33,13 @@ pub(crate) fn lower(mut function: Function, symbol: Symbol) -> Body {
     };
     emitter.body.parameters = function.blocks[0].parameters.iter().map(|&value| emitter.register(value)).collect();
     let mut starts: Vec<Position> = function.blocks.iter().map(|block| emitter.block(block)).collect();
+    for head in loops.iter().map(|blocks| blocks.start) {
+        let live = function.blocks[head].parameters.iter().chain(&emitter.allocation.live_in[head]);
+        let named =
+            live.filter_map(|&value| Some((starts[head], emitter.register(value), *function.names.get(&value)?)));
+        let named: Vec<_> = named.collect();
+        emitter.body.names.extend(named);
+    }
 
     let mut body = emitter.body;
     starts.push(body.instructions.len() as Position);

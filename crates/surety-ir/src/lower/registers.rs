@@ -11,13 +11,20 @@ pub(super) struct Allocation {
     pub register_bits: Vec<u8>,
     /// The live registers at the start of each block and after each call, in order.
     pub live: Vec<Box<[Register]>>,
+    /// The values that are live on entry to each block, apart from its parameters.
+    pub live_in: Vec<Vec<Value>>,
 }
 
 pub(super) fn allocate(function: &Function, predecessors: &[Vec<usize>]) -> Allocation {
     let count = function.value_count();
     let mut allocator = Allocator {
         function,
-        result: Allocation { registers: vec![None; count], register_bits: Vec::new(), live: Vec::new() },
+        result: Allocation {
+            registers: vec![None; count],
+            register_bits: Vec::new(),
+            live: Vec::new(),
+            live_in: Vec::new(),
+        },
         is_taken: Vec::new(),
         last_uses: vec![(usize::MAX, 0); count],
         flows_to: vec![None; count],
@@ -34,7 +41,7 @@ pub(super) fn allocate(function: &Function, predecessors: &[Vec<usize>]) -> Allo
     for (index, block) in function.blocks.iter().enumerate() {
         allocator.block(index, block, &live_in);
     }
-    allocator.result
+    Allocation { live_in, ..allocator.result }
 }
 
 /// The values that are live on entry to each block, apart from its parameters.

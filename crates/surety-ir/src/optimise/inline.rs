@@ -4,7 +4,7 @@ use crate::body::{BinaryOp, Constant};
 use crate::module::Kind;
 use crate::source::Place;
 use crate::ssa::{Action, Block, Call, Exit, Function, Statement, Target, Value};
-use crate::{Program, Symbol};
+use crate::{Name, Program, Symbol};
 
 /// Longer callees are not even read, since they might never run.
 const MAX_LINES: u32 = 400;
@@ -147,8 +147,13 @@ impl<'c> Copier<'c> {
     fn value(&mut self, function: &mut Function, value: Value) -> Value {
         let bits = self.callee.bits(value);
         let Some(mut constant) = self.callee.as_constant(value) else {
-            return *self.values[value.index()]
-                .get_or_insert_with(|| function.add_value(bits, self.callee.origin(value)));
+            return *self.values[value.index()].get_or_insert_with(|| {
+                let copy = function.add_value(bits, self.callee.origin(value));
+                // What one of the caller's variables calls a value says more.
+                let name = self.callee.names.get(&value).map(|&name| Name { is_of_slot: false, ..name });
+                function.names.extend(name.map(|name| (copy, name)));
+                copy
+            });
         };
         if let Constant::Slot { slot, .. } = &mut constant {
             *slot = self.slot(function, *slot);

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::split::{Piece, Span, bulk_range, slot_range, split};
 use super::variables;
+use crate::Name;
 use crate::body::CastOp;
 use crate::ssa::{Access, Action, Builder, Function, Graph, Value, Values};
 
@@ -141,7 +142,12 @@ impl<'a> Promoter<'a> {
         let mut skipped = 0;
         for (variable, piece, part) in self.overlapping(span) {
             skipped += part.start - piece.start;
-            values.push(self.read_variable(variable, piece));
+            let value = self.read_variable(variable, piece);
+            if let Some(name) = self.out.function.slots[span.slot].name {
+                let is_whole = (piece.end - piece.start) as u64 == self.out.function.slots[span.slot].size;
+                self.out.function.name(value, Name { part: (!is_whole).then_some(piece.start as u16), ..name });
+            }
+            values.push(value);
         }
         self.out.slice(&values, skipped as u32 * 8, bits(span.start, span.end))
     }

@@ -8,6 +8,7 @@ mod verify;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::Name;
 use crate::body::{BinaryOp, CastOp, Constant, FloatOp, Rule, Slot, TestOp, UnaryOp};
 use crate::source::{Place, Places};
 pub(crate) use builder::Builder;
@@ -24,6 +25,7 @@ pub(crate) struct Function {
     pub is_checked: bool,
     /// Whether it has a loop's contract, which makes arbitrary only what is in memory.
     pub has_contract: bool,
+    pub names: FxHashMap<Value, Name>,
     values: Vec<(u8, Origin)>,
     constants: Vec<(u8, Constant)>,
     interned: FxHashMap<(u8, Constant), Value>,
@@ -250,6 +252,18 @@ impl Function {
         let other = self.resolve(other);
         if other != value {
             self.set_origin(value, Origin::Alias(other));
+            if let Some(name) = self.names.remove(&value).filter(|_| !other.is_constant()) {
+                self.name(other, name);
+            }
+        }
+    }
+
+    /// Names the value, or the slot that it is the address of, unless it has as good a name.
+    pub fn name(&mut self, value: Value, name: Name) {
+        if let Some((slot, 0)) = self.as_slot(value) {
+            self.slots[slot as usize].name.get_or_insert(Name { is_of_slot: true, ..name });
+        } else if !value.is_constant() && self.names.get(&value).is_none_or(|old| name.is_of_slot && !old.is_of_slot) {
+            self.names.insert(value, name);
         }
     }
 

@@ -149,6 +149,7 @@ impl Translator<'_, '_> {
             let word = self.reader.peek_word();
             if word.is_empty() || Reader::starts_constant(word) {
                 return Ok(copied.map(|ty| Slot {
+                    name: None,
                     size: self.reader.size_of(&ty),
                     align: align.unwrap_or(self.reader.align_of(&ty)),
                     is_variable: self.has_variables(),

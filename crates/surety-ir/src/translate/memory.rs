@@ -26,7 +26,7 @@ impl Translator<'_, '_> {
         let size = count.and_then(|count| count.checked_mul(self.reader.size_of(&ty)));
         let size = size.filter(|_| self.block == Some(0)).ok_or("stack memory that is allocated dynamically")?;
         let align = align.unwrap_or(self.reader.align_of(&ty));
-        Ok(smallvec![self.new_slot(Slot { size, align, is_variable: self.has_variables() })])
+        Ok(smallvec![self.new_slot(Slot { size, align, is_variable: self.has_variables(), name: None })])
     }
 
     pub(super) fn load(&mut self) -> Reading<Values> {

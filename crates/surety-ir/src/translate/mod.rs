@@ -22,14 +22,16 @@ use crate::module::line_end;
 use crate::reader::{Cursor, Reader, Reading, binary_op, show};
 use crate::source::Place;
 use crate::ssa::{Block, Builder, Exit, Function, Graph, Statement, Values, verify};
-use crate::{Program, Symbol};
+use crate::{Name, Program, Symbol};
 
 pub(crate) fn translate(program: &Program, symbol: Symbol) -> Reading<Function> {
     let mut function = Function::default();
     function.is_checked = program.is_checked();
     let lines = program.entry(symbol).1.lines as usize;
+    let reader = Reader::new(program, symbol);
     let mut translator = Translator {
-        reader: Reader::new(program, symbol),
+        source: (symbol, reader.text),
+        reader,
         out: Builder::new(&mut function),
         locals: FxHashMap::with_capacity_and_hasher(lines, Default::default()),
         labels: FxHashMap::default(),
@@ -51,6 +53,8 @@ pub(crate) fn translate(program: &Program, symbol: Symbol) -> Reading<Function> 
 }
 
 struct Translator<'p, 'f> {
+    /// The function, and all of its text.
+    source: (Symbol, &'p [u8]),
     /// While an instruction is read, the text is that instruction alone.
     reader: Reader<'p>,
     out: Builder<'f>,
@@ -213,6 +217,9 @@ impl<'p> Translator<'p, '_> {
 
     fn define(&mut self, name: &'p [u8], values: Values) -> Reading<()> {
         let function = &mut *self.out.function;
+        if let (Some(name), &[value]) = (Name::new(self.source.0, self.source.1, name), &*values) {
+            function.name(value, name);
+        }
         match self.locals.entry(name) {
             Entry::Vacant(entry) => drop(entry.insert(Local { values, is_defined: true })),
             Entry::Occupied(mut entry) => {

@@ -22,7 +22,7 @@ pub(crate) struct Encoding {
 
 /// How a term's bits are read as an integer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Reading {
+pub(super) enum Reading {
     Unsigned,
     Signed,
 }
@@ -64,6 +64,16 @@ pub(crate) fn cone(terms: &Terms, query: &Query) -> Vec<Term> {
 }
 
 pub(crate) fn encode(terms: &mut Terms, query: &Query, cone: &[Term]) -> Encoding {
+    encode_and_read(terms, query, cone, &[]).0
+}
+
+/// Also gives the integer that each of `wanted` is.
+pub(super) fn encode_and_read(
+    terms: &mut Terms,
+    query: &Query,
+    cone: &[Term],
+    wanted: &[(Term, Reading)],
+) -> (Encoding, Vec<Integer>) {
     let mut encoder = Encoder {
         terms,
         facts: query.facts,
@@ -77,7 +87,8 @@ pub(crate) fn encode(terms: &mut Terms, query: &Query, cone: &[Term]) -> Encodin
     };
     cone.iter().for_each(|&term| encoder.take_apart(term));
     query.goals.iter().chain(&query.lemmas).for_each(|goal| encoder.require(goal));
-    Encoding { script: encoder.script, variables: encoder.variables, premises: encoder.premises }
+    let integers = wanted.iter().map(|&(term, reading)| encoder.read(term, reading)).collect();
+    (Encoding { script: encoder.script, variables: encoder.variables, premises: encoder.premises }, integers)
 }
 
 impl Reading {

@@ -1,10 +1,15 @@
-//! Layer 5: the Z3 program, for chains of division and products that are easy over the integers.
+//! Layer 5: the Z3 program, for chains of division and products that are easy over the integers, for quantifiers, and
+//! for Horn clauses.
 //!
 //! Only a plain `unsat` from a run that ends well is a refutation. Everything else that Z3 may do is no answer.
 
 mod affine;
 pub(crate) mod encode;
+mod expression;
+mod formula;
+pub mod horn;
 mod process;
+pub(crate) mod quantified;
 mod script;
 
 use std::path::PathBuf;
@@ -64,33 +69,42 @@ impl Z3 {
         let method = if encoding.script.is_nonlinear { NONLINEAR } else { LINEAR };
         let allowed = budget.conflicts.saturating_mul(EFFORT_PER_CONFLICT);
         let steps = u32::try_from(allowed / method.effort_per_step).unwrap_or(u32::MAX).max(1);
-        let effort_of = |taken: u32| EFFORT_PER_RUN + method.effort_per_step * u64::from(taken.min(steps));
+        let output = self.run(commands(&encoding, method), steps, method.effort_per_step);
+        output.and_then(|output| verdict(terms, encoding, &output)).unwrap_or(Verdict::Unknown)
+    }
+
+    /// What Z3 prints in at most so many of its steps. The commands must ask for `:rlimit` straight after their answer.
+    fn run(&mut self, commands: String, steps: u32, effort_per_step: u64) -> Option<String> {
+        if self.is_missing || self.breakdowns == MAX_BREAKDOWNS {
+            return None;
+        }
+        let effort_of = |taken: u32| EFFORT_PER_RUN + effort_per_step * u64::from(taken.min(steps));
         let latest = Instant::now() + GRACE + Duration::from_nanos(effort_of(steps) * MAX_NANOSECONDS_PER_EFFORT);
         let deadline = self.deadline.map_or(latest, |deadline| deadline.min(latest));
-        match process::run(&self.program, commands(&encoding, method, steps), deadline) {
+        match process::run(&self.program, format!("(set-option :rlimit {steps})\n{commands}"), deadline) {
             Ok(output) => {
                 self.breakdowns = 0;
                 self.effort += effort_of(steps_taken(&output).unwrap_or(steps));
-                verdict(terms, encoding, &output).unwrap_or(Verdict::Unknown)
+                steps_taken(&output).map(|_| output)
             }
             Err(Failure::Missing) => {
                 self.is_missing = true;
-                Verdict::Unknown
+                None
             }
             Err(Failure::Broken) => {
                 self.breakdowns += 1;
                 self.effort += effort_of(steps);
-                Verdict::Unknown
+                None
             }
         }
     }
 }
 
-fn commands(encoding: &Encoding, method: Method, steps: u32) -> String {
+fn commands(encoding: &Encoding, method: Method) -> String {
     let names: String = encoding.variables.iter().map(|(_, value)| format!(" {value}")).collect();
     let (script, solver) = (&encoding.script.text, method.solver);
     format!(
-        "(set-option :rlimit {steps})\n(set-option :smt.arith.solver {solver})\n{script}\
+        "(set-option :smt.arith.solver {solver})\n{script}\
          (check-sat-using (then simplify propagate-values solve-eqs smt))\n\
          (get-info :rlimit)\n(get-value (0{names}))\n"
     )
@@ -104,7 +118,6 @@ fn steps_taken(output: &str) -> Option<u32> {
 
 /// Z3 reports a command that it refuses and carries on without it, so an answer counts only on the first line.
 fn verdict(terms: &Terms, encoding: Encoding, output: &str) -> Option<Verdict> {
-    steps_taken(output)?;
     let mut lines = output.lines();
     match lines.next()?.trim() {
         "unsat" => Some(Verdict::Unsat(encoding.premises)),
