@@ -51,6 +51,16 @@ fn no_refuted_loop_is_proved_for_every_length() {
     assert!(proved.min(refuted_beyond_bounds) >= all / 10, "the generator has stopped giving a good mix");
 }
 
+#[test]
+fn an_invariant_is_shown_only_when_asked_for() {
+    let sandbox =
+        Sandbox::with("fn climb(top: u32) -> u32 {\n let mut step = 0;\n while step < top { step += 1; }\n step\n}");
+    assert!(sandbox.check(&["a.rs"]).result("climb")["invariants"].is_null());
+    let invariant = &sandbox.check(&["a.rs", "-v"]).result("climb")["invariants"][0];
+    assert_eq!(invariant["location"], "a.rs:3");
+    assert!(invariant["claims"].as_array().unwrap().contains(&"step <= top".into()), "{invariant}");
+}
+
 fn function(index: usize, random: &mut Rng) -> String {
     let mut pick = |options: &[&str]| options[random.usize(..options.len())].to_owned();
     let (head, tail) = match pick(&["index", "iterator", "backward", "pairs"]).as_str() {

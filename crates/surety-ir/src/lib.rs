@@ -21,7 +21,6 @@ mod translate;
 pub use body::*;
 pub use error::Error;
 pub use module::Module;
-pub use program::{Definition, Global, Program, Redirect, Relocation, Symbol};
 pub use names::Name;
-pub use program::{Definition, Global, Program, Relocation, Symbol};
+pub use program::{Definition, Global, Program, Redirect, Relocation, Symbol};
 pub use source::{Location, SourceFrame};

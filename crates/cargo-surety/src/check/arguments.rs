@@ -50,6 +50,9 @@ pub struct Arguments {
     /// Report the time of each phase and the work of the engine
     #[arg(long)]
     pub stats: bool,
+    /// Show the invariants that were inferred
+    #[arg(short, long)]
+    pub verbose: bool,
     /// Keep every path apart, which must change no verdict
     #[arg(long, hide = true)]
     pub no_merging: bool,

@@ -97,6 +97,7 @@ impl Job<'_> {
             unapproached: Vec::new(),
             full_range: None,
             notes: Vec::new(),
+            invariants: Vec::new(),
             baselined: false,
             cached: false,
             statistics: None,
@@ -229,6 +230,7 @@ impl Job<'_> {
         if decision.verdict.is_proof() || decision.verdict == Verdict::Unguarded {
             result.assumes =
                 exploration.assumptions.iter().map(|&taken| explain::assumption(taken).to_owned()).collect();
+            result.invariants = crate::report::Invariant::all_of(exploration);
         }
         if decision.verdict.is_proof() && bounds.is_some() {
             let sites = exploration.unapproached.iter().map(|place| self.site(place));

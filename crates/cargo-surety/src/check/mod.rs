@@ -76,6 +76,7 @@ impl Run {
         for result in &mut results {
             work += result.statistics.unwrap_or_default();
             result.statistics = result.statistics.filter(|_| self.arguments.stats);
+            result.invariants.retain(|_| self.arguments.verbose);
         }
         let statistics = self.arguments.stats.then(|| RunStatistics {
             toolchain_seconds: inputs.toolchain_time.as_secs_f64(),

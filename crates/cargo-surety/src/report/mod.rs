@@ -4,6 +4,7 @@ mod baseline;
 mod gate;
 mod github;
 mod html;
+mod invariant;
 mod json;
 mod model;
 mod sarif;
@@ -14,6 +15,7 @@ mod witness_tests;
 mod wording;
 
 pub use gate::Gate;
+pub use invariant::Invariant;
 pub use json::render as render_json;
 pub use model::{Bounds, FullRange, FunctionResult, Panic, PanicKind, Report, ShardStamp, Site, Verdict};
 pub use statistics::{RunStatistics, Statistics, peak_memory_bytes};

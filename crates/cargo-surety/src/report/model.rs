@@ -63,6 +63,9 @@ pub struct FunctionResult {
     pub full_range: Option<FullRange>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// Under `-v`, those that a proof by induction inferred.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub invariants: Vec<super::Invariant>,
     /// Whether the baseline accepts that this function is undecided.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub baselined: bool,

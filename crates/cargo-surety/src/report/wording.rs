@@ -79,7 +79,8 @@ impl FunctionResult {
                 site.source().unwrap_or_default().trim()
             )
         });
-        full_range.chain(unapproached).chain(self.notes.iter().cloned()).collect()
+        let invariants = self.invariants.iter().flat_map(super::Invariant::lines);
+        full_range.chain(unapproached).chain(self.notes.iter().cloned()).chain(invariants).collect()
     }
 }
 

@@ -71,6 +71,9 @@ pub struct Arguments {
     /// Print the results as JSON
     #[arg(long)]
     pub json: bool,
+    /// Show the invariants that were inferred
+    #[arg(short, long)]
+    pub verbose: bool,
     /// Run no witness natively
     #[arg(long)]
     pub no_replay: bool,

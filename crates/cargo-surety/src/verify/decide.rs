@@ -50,6 +50,9 @@ impl Job<'_> {
         let (violations, doubts) = self.confirm(&exploration.failures);
         let mut outcome = self.inconclusive(String::new());
         outcome.assumes = explain::assumptions(exploration, self);
+        if self.arguments.verbose {
+            outcome.invariants = crate::report::Invariant::all_of(exploration);
+        }
         (outcome.verdict, outcome.reason) = match (violations.first(), explain::undecided(exploration, doubts, self)) {
             (Some(_), _) => (Verdict::Violated, None),
             (None, Some((verdict, reason))) => (verdict, Some(reason)),

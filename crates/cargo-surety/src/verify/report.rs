@@ -1,7 +1,7 @@
 //! The results of `verify`, as JSON and for a terminal.
 
 use crate::Status;
-use crate::report::Bounds;
+use crate::report::{Bounds, Invariant};
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, count, escape, escape_lines};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::Style;
@@ -51,6 +51,9 @@ pub struct Outcome {
     /// A harness or a C program makes its own inputs, so a proof has none.
     pub bounds: Option<Bounds>,
     pub assumes: Vec<String>,
+    /// Under `-v`, those that a proof by induction inferred.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub invariants: Vec<Invariant>,
     pub reason: Option<String>,
     pub seconds: f64,
     #[serde(skip)]
@@ -201,6 +204,9 @@ impl Report {
                 }
                 for assumption in result.assumes.iter().filter(|_| result.verdict == Verdict::Proven) {
                     lines.push(format!("  {:width$}    {DIM}assumes: {}{DIM:#}", "", escape(assumption)));
+                }
+                for line in result.invariants.iter().flat_map(Invariant::lines) {
+                    lines.push(format!("  {:width$}    {DIM}{}{DIM:#}", "", escape(&line)));
                 }
             }
             lines.push(String::new());

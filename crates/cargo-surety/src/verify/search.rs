@@ -1,21 +1,33 @@
 //! The search for one result: unrolling, and induction where that is slow.
 
-use surety_engine::{Exploration, Induction, Settings};
+use surety_engine::{Exploration, GapKind, Induction, Settings};
 use surety_ir::{Program, Symbol};
 
 /// Each try at induction for a slow search: the turns that it unrolls, and its effort.
 const ATTEMPTS: [(u32, u64); 3] = [(1, 40_000_000), (2, 20_000_000), (6, 20_000_000)];
 
 pub fn search(program: &Program, entry: Symbol, settings: &Settings) -> Exploration {
-    let mut proof = None;
+    let (mut proof, mut has_tried) = (None, false);
     let exploration = surety_engine::explore_or(program, entry, settings, &mut |so_far| {
-        // A cap on loops asks for unrolling.
-        if so_far.failures.is_empty() && settings.unwind.is_none() {
-            proof = ATTEMPTS.into_iter().find_map(|attempt| induct(program, entry, settings, attempt));
-        }
+        (proof, has_tried) = (prove(program, entry, settings, so_far), true);
         proof.is_some()
     });
+    let is_cut_short =
+        exploration.gaps.iter().any(|gap| matches!(gap.kind, GapKind::Stopped { .. } | GapKind::HardQuery));
+    if is_cut_short && !has_tried {
+        proof = prove(program, entry, settings, &exploration);
+    }
     proof.unwrap_or(exploration)
+}
+
+fn prove(program: &Program, entry: Symbol, settings: &Settings, so_far: &Exploration) -> Option<Exploration> {
+    // A cap on loops asks for unrolling.
+    if !so_far.failures.is_empty() || settings.unwind.is_some() {
+        return None;
+    }
+    // The more that unrolling has cost, the more induction is worth.
+    let attempts = ATTEMPTS.map(|(unrolled, effort)| (unrolled, effort.max(so_far.statistics.effort / 2)));
+    attempts.into_iter().find_map(|attempt| induct(program, entry, settings, attempt))
 }
 
 fn induct(

@@ -22,6 +22,16 @@ fn a_violation_shows_its_line_inputs_and_callers() {
 }
 
 #[test]
+fn an_inferred_invariant_is_shown_in_the_programs_own_names() {
+    let source = "#include <stdlib.h>\nint main(void) {\n  int count = nondet_int(); __CPROVER_assume(count > 0);\n\
+                  int *cells = malloc(count * sizeof *cells); { int at = 0; }\n\
+                  for (int at = 0; at < count; at++) cells[at] = 42;\n  assert(cells[count / 2] == 42);\n}\n";
+    let shown = ["invariant of the loop at a.c:5:", "at <= count", "for all t < turns: cells[t + 2] == 42"];
+    verify(source, &["-v"]).exits(0).prints(&shown);
+    assert_eq!(verify(source, &["-v", "--json"]).result("main")["invariants"][0]["location"], "a.c:5");
+}
+
+#[test]
 fn a_moving_target_is_shown_with_both_ranges_and_a_clause_that_works() {
     let source = |clause: &str| {
         format!(

@@ -18,6 +18,9 @@ fn search(a: &[i32], key: i32) -> Option<usize> { //~ VERIFIED all
 }
 fn reverse(a: &mut [u8]) { let n = a.len(); for i in 0..n / 2 { a.swap(i, n - 1 - i); } } //~ VERIFIED all
 fn header(a: &[u8]) -> Option<u16> { if a.len() < 2 { None } else { Some(u16::from_be_bytes([a[0], a[1]])) } } //~ VERIFIED all
+// Only the turns before show that the next is safe.
+fn rotate(n: u64) { let (mut a, mut b, mut c) = (10u8, 70, 200); for _ in 0..n { assert!(a != b); (a, b, c) = (b, c, a); } } //~ VERIFIED all
+fn tally(a: &[u8]) { let (mut odd, mut even) = (0, 0); for x in a { if x % 2 == 1 { odd += 1 } else { even += 1 } } assert!(odd + even == a.len()); } //~ VERIFIED
 fn count_zeros_narrow(a: &[u8]) -> u8 { let mut n = 0; for x in a { if *x == 0 { n += 1; } } n } //~ NOT-all
 fn copy_in(a: &[u8]) -> [u8; 64] { let mut b = [0; 64]; for (i, x) in a.iter().enumerate() { b[i] = *x; } b } //~ NOT-all
 fn count_by_two(n: u32) -> u32 { let mut i = 0; while i < n { i += 2; } i } //~ NOT-all

@@ -9,10 +9,17 @@ use crate::tokens::{Tree, literal, quote, spell, split};
 const FORALL: &str = "({ int __surety_truth = __surety_forall(8 * sizeof(({ $0; (void)($1 % 1); $1; })));
                          if (__surety_truth == 2) { $0 = __surety_bound(); __surety_body($2); }
                          __surety_truth; })";
-/// An array would decay to a pointer, through which the present would be read.
-const HISTORY: &str = "({ if (!__builtin_types_compatible_p(__typeof__($0), __typeof__((void)0, ($0))))
+/// An array would decay to a pointer, through which the present would be read. A bit-field has no type that can be
+/// named, so only a pointer's (class 5) is looked at, and an integer (class 1) is promoted.
+const HISTORY: &str =
+    "({ typedef __typeof__(__builtin_choose_expr(__builtin_classify_type($0) == 5, ($0), 0)) __surety_type;
+                          if (!__builtin_types_compatible_p(__surety_type, __typeof__((void)0, *(__surety_type *)0)))
                             __surety_unsupported(\"the earlier value of a whole array; ask for that of an element\");
-                          __surety_open(__surety_past); __auto_type __surety_earlier = ($0); __surety_close(0);
+                          enum { __surety_is_integer = __builtin_classify_type($0) == 1 };
+                          __surety_open(__surety_past);
+                          __auto_type __surety_earlier = __builtin_choose_expr(
+                            __surety_is_integer, +__builtin_choose_expr(__surety_is_integer, ($0), 0), ((void)0, ($0)));
+                          __surety_close(0);
                           __surety_earlier; })";
 
 pub(super) fn is_quantifier(tree: &Tree) -> bool {

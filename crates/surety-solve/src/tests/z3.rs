@@ -9,6 +9,8 @@ use tempfile::TempDir;
 
 use super::arithmetic::{ROUND_TRIPS, WRONG_ROUND_TRIPS, check_claims, refutation_of};
 use super::*;
+use crate::Meaning;
+use crate::horn::{Application, Clause, Parameter};
 use crate::query::{Goal, Query};
 use crate::z3::encode::{cone, encode};
 
@@ -104,6 +106,95 @@ fn the_encoding_keeps_a_planted_solution() {
     let output = String::from_utf8(Command::new("z3").arg(file).output().unwrap().stdout).unwrap();
     output.lines().zip(&shown).for_each(|(answer, case)| assert_eq!(answer, "sat", "{case}"));
     assert_eq!(output.lines().count(), shown.len());
+}
+
+#[test]
+fn the_quantified_encoding_keeps_a_planted_solution() {
+    require_z3();
+    for mut random in rounds(25) {
+        let (mut terms, mut solver) = (Terms::new(), solver_with(NO_LAYERS));
+        let bits = random.choice([1, 4, 8, 32, 64, 128]).unwrap();
+        let inputs = variables::<3>(&mut terms, bits).map(|variable| (variable, edgy_value(&mut random, bits)));
+        let model = assign(&terms, inputs);
+        let mut generator = Generator::new(random, bits, &inputs.map(|(variable, _)| variable));
+        let mut parts: Vec<Term> = (0..20).map(|_| generator.condition(&mut terms)).collect();
+        // The inputs come last, since a path leaves out what its ranges already imply.
+        parts.extend(generator.words.iter().rev());
+        let has_its_value = |part| {
+            let value = evaluate(&terms, &model, part);
+            terms.test_constant(TestOp::Eq, part, value)
+        };
+        let conditions: Vec<Term> = parts.into_iter().map(has_its_value).collect();
+        let path = path_of(&mut solver, &mut terms, &conditions).expect("the planted input takes the path");
+        assert!(!solver.refute_quantified(&terms, &path, &|_| None), "{inputs:x?}");
+    }
+}
+
+/// Every element below `n` is zero, and yet that at `k` is not.
+fn refutes_an_exception(mut solver: Solver, is_below: fn(&mut Terms, Term, Term) -> Term) -> bool {
+    let mut terms = Terms::new();
+    let [n, k, bound, each, exception] = variables(&mut terms, 64);
+    let [is_zero, is_also_zero] = [each, exception].map(|element| terms.test_constant(TestOp::Eq, element, 0));
+    let is_beyond = terms.ule(n, bound);
+    let (body, all) = (terms.or(is_beyond, is_zero), terms.variable(99, Range::full(1)));
+    let conditions = [all, is_below(&mut terms, k, n), terms.not(is_also_zero)];
+    let path = path_of(&mut solver, &mut terms, &conditions).unwrap();
+    let meanings = [
+        (each, Meaning::Read { array: 1, offset: bound }),
+        (exception, Meaning::Read { array: 1, offset: k }),
+        (all, Meaning::Forall { bound, body }),
+    ];
+    solver.refute_quantified(&terms, &path, &|term| meanings.iter().find(|entry| entry.0 == term).map(|entry| entry.1))
+}
+
+#[test]
+fn refutes_with_quantifiers_only_what_is_impossible() {
+    require_z3();
+    assert!(refutes_an_exception(solver_with(Z3), Terms::ult));
+    assert!(!refutes_an_exception(solver_with(Z3), Terms::ule));
+    for body in ["echo unknown; echo '(:rlimit 5)'", "echo unsat", "echo unsat; echo '(:rlimit 5)'; kill -KILL $$"] {
+        let (folder, mut solver) = (TempDir::new().unwrap(), solver_with(Z3));
+        solver.search.thorough.z3.program = mock(&folder, body);
+        assert!(!refutes_an_exception(solver, Terms::ult), "{body}");
+    }
+}
+
+/// The values of 0..20 that meet what is suggested for `x = 0; while x < 10 { x += 1 }`, which never has `x > 10`.
+fn suggested_values(program: PathBuf) -> Option<Vec<u128>> {
+    let (mut terms, mut solver) = (Terms::new(), solver_with(Z3));
+    solver.search.thorough.z3.program = program;
+    let [x] = variables(&mut terms, 32);
+    let (zero, ten, next) = (terms.constant(32, 0), terms.constant(32, 10), terms.binary_constant(BinaryOp::Add, x, 1));
+    let rules =
+        [(None, Term::TRUE, Some(zero)), (Some(x), terms.ult(x, ten), Some(next)), (Some(x), terms.ult(ten, x), None)];
+    let clauses = rules.map(|(premise, condition, conclusion)| {
+        let [premise, conclusion] =
+            [premise, conclusion].map(|term| Some(Application { predicate: 0, arguments: vec![term?] }));
+        Clause { premise, path: path_of(&mut solver, &mut terms, &[condition]).unwrap(), conclusion }
+    });
+    let predicates = [vec![Parameter { bits: 32, is_signed: false }]];
+    let formulas = solver.solve_horn_clauses(&mut terms, &predicates, &clauses, 10_000_000)?.remove(0);
+    let meets = |value: &u128| {
+        let value = terms.constant(32, *value);
+        formulas.iter().all(|formula| formula.applied(&mut terms, &[value]) == Term::TRUE)
+    };
+    Some((0..20).filter(meets).collect())
+}
+
+#[test]
+fn solves_horn_clauses() {
+    require_z3();
+    assert_eq!(suggested_values("z3".into()), Some((0..=10).collect()));
+    let suggest = |answer: &str, formula: &str| {
+        let folder = TempDir::new().unwrap();
+        let body = format!("echo {answer}; echo '(:rlimit 5)'; echo '((define-fun p0 ((x Int)) Bool {formula}))'");
+        suggested_values(mock(&folder, &body))
+    };
+    let with_a_quantifier =
+        "(let ((a (mod (- x 7) 3))) (and (= a 0) (exists ((y Int)) (< y x)) (not (>= (* 2 x) 20))))";
+    assert_eq!(suggest("sat", with_a_quantifier), Some(vec![1, 4, 7]));
+    assert_eq!(suggest("unknown", "(<= x 10)"), None);
+    assert_eq!(suggest("sat", "(<= x 10"), None);
 }
 
 #[test]

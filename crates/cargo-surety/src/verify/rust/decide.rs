@@ -80,6 +80,9 @@ impl Job<'_> {
     fn judge(&self, mut exploration: Exploration, links: &Links) -> Outcome {
         let mut outcome = self.inconclusive(String::new());
         outcome.assumes = explain::assumptions(&exploration, links, self);
+        if self.arguments.verbose {
+            outcome.invariants = crate::report::Invariant::all_of(&exploration);
+        }
         if self.arguments.kani.no_unwinding_checks {
             exploration.gaps.retain(|gap| !matches!(gap.kind, GapKind::Unwind(_)));
         }
