@@ -1,6 +1,59 @@
-//! Tiers, controls, bad rows and shards.
+//! Tiers, controls, bad rows and shards, and the way from harnesses and pairs to the ledger.
 
-use crate::{campaign, columns, outcomes, write_table};
+use crate::support::{Run, SURETY, assert_mentions};
+use crate::{campaign, columns, outcomes, script, write_table};
+
+const HARNESSES: &str = r#"
+#[cfg(kani)]
+mod proofs {
+    #[kani::proof] fn eq_half() { let x: u32 = kani::any(); assert!(x / 2 == x >> 1); }
+    #[kani::proof] fn eq_half_control() { let x: u32 = kani::any(); assert!(x / 2 == x / 3, "sides differ"); }
+    #[kani::proof] fn eq_third() { let x: u8 = kani::any(); kani::cover!(x / 3 > 90); assert!(x / 3 <= x); }
+    #[kani::proof] fn empty() { let x: u8 = kani::any(); kani::assume(x > 9 && x < 3); assert!(x == 0); }
+    #[kani::proof] #[kani::unwind(2)] fn short() { let mut x: u8 = kani::any(); while x > 0 { x -= 1; } }
+}
+"#;
+
+#[test]
+fn harnesses_of_a_family_share_a_build_and_reach_the_ledger() {
+    let sandbox = campaign(&[
+        "rust|eq_half|-Z c-ffi --c-lib ../shared/<FAMILY>.c --solver kissat|green|per-commit|0.1-2|",
+        "rust|proofs::eq_third|-Z stubbing --c-lib ../shared/rust.c --exact (was slow)|green|release-gate|?|ledger=7",
+        "rust|eq_half_control|--c-lib ../shared/rust.c|must-fail|defect-witness|?|fails-on=\"sides differ\"",
+        "rust|empty|--c-lib ../shared/rust.c|green|calibration|40|",
+        "rust|short|--c-lib ../shared/rust.c|wall-recorded|calibration|?|",
+        "rust|eq_hal|--c-lib ../shared/rust.c|green|per-commit|1|",
+    ]);
+    sandbox.write("rust/Cargo.toml", "[package]\nname = \"family\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
+    sandbox.write("rust/src/lib.rs", HARNESSES);
+    sandbox.write("shared/rust.c", "unsigned c_half(unsigned x) { return x / 2; }");
+    // Each process of the suite has a temporary folder of its own.
+    let log = format!("echo \"$TMPDIR\" >> '{}'\nexec rustc \"$@\"", sandbox.path("log").display());
+    let mut suite = sandbox.command(SURETY);
+    let run = Run::from(suite.args(["suite", "all"]).env("RUSTC", script(&sandbox, "rustc", &log)).output().unwrap());
+    run.exits(1).prints(&["rust/empty (line 5)  VACUOUS", "no harness matches `eq_hal`", "1 cover not satisfied"]);
+    let expected = [
+        "eq_half pass",
+        "proofs::eq_third pass",
+        "eq_half_control expected-fail-ok",
+        "empty fail",
+        "short wall-ok",
+        "eq_hal fail",
+    ];
+    assert_eq!(outcomes(&sandbox), expected);
+    assert_eq!(sandbox.read("log").lines().collect::<std::collections::HashSet<_>>().len(), 1);
+
+    write_table(
+        &sandbox,
+        "LEDGER.tsv",
+        &["oid|name|status", "6|half|candidate", "7|one_third|untriaged", "8|short|candidate"],
+    );
+    sandbox.surety(&["ledger", "update"]).exits(0).complains(&["rust/empty"]);
+    let statuses = columns(&sandbox, "LEDGER.tsv", &["status"]);
+    assert_mentions(&statuses[0], &["proved(the inputs of its harness", "source: rust/eq_half)"]);
+    assert_mentions(&statuses[1], &["proved(", "1 cover not satisfied; source: rust/proofs::eq_third)"]);
+    assert_mentions(&statuses[2], &["wall(", "memory cap 6144 MiB, time cap 600 s"]);
+}
 
 #[test]
 fn a_tier_runs_its_rows_with_the_controls_and_flags_what_is_out_of_date() {

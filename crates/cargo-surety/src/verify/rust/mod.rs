@@ -47,13 +47,14 @@ pub fn verify(arguments: &Arguments, sources: &Sources, report: &mut Report) -> 
 }
 
 fn decide_all(arguments: &Arguments, jobs: &[Job]) -> anyhow::Result<Vec<Outcome>> {
+    crate::suite::feed::plan(jobs.iter().map(|job| &job.harness.name));
     let (progress, has_failed) = (terminal::progress("Verifying", jobs.len()), AtomicBool::new(false));
     let results = workers::map(arguments.workers(), jobs, |job| {
         if arguments.kani.fail_fast && has_failed.load(Ordering::Relaxed) {
             return job.inconclusive("it was not started, because of --fail-fast".into());
         }
         progress.set_message(terminal::escape(&job.harness.name));
-        let outcome = job.decide();
+        let outcome = crate::suite::feed::watch(&job.harness.name, || job.decide());
         has_failed.fetch_or(outcome.verdict == Verdict::Violated, Ordering::Relaxed);
         progress.inc(1);
         outcome
