@@ -27,8 +27,8 @@ fn harnesses_of_a_family_share_a_build_and_reach_the_ledger() {
     sandbox.write("rust/Cargo.toml", "[package]\nname = \"family\"\nversion = \"0.1.0\"\nedition = \"2021\"\n");
     sandbox.write("rust/src/lib.rs", HARNESSES);
     sandbox.write("shared/rust.c", "unsigned c_half(unsigned x) { return x / 2; }");
-    // Each process of the suite has a temporary folder of its own.
-    let log = format!("echo \"$TMPDIR\" >> '{}'\nexec rustc \"$@\"", sandbox.path("log").display());
+    // Each process of the suite has a feed of its own.
+    let log = format!("echo \"$SURETY_SUITE_FEED\" >> '{}'\nexec rustc \"$@\"", sandbox.path("log").display());
     let mut suite = sandbox.command(SURETY);
     let run = Run::from(suite.args(["suite", "all"]).env("RUSTC", script(&sandbox, "rustc", &log)).output().unwrap());
     run.exits(1).prints(&["rust/empty (line 5)  VACUOUS", "no harness matches `eq_hal`", "1 cover not satisfied"]);
