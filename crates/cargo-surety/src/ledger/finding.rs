@@ -47,7 +47,8 @@ pub fn findings(record: &Record) -> Vec<Finding> {
         Verdict::Absent if record.stamp.is_empty() => of_another_runner(record),
         Verdict::Absent => None,
     };
-    let tested = (!record.tested.is_empty()).then(|| format!("differential on {}", inert(&record.tested)));
+    let scope = inert(format!("{} {}", record.tested, record.bounds).trim_end());
+    let tested = (!record.tested.is_empty()).then(|| format!("differential on {scope}"));
     main.into_iter().chain(tested.map(|text| finding(Keyword::Tested, text))).collect()
 }
 

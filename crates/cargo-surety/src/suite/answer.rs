@@ -58,7 +58,7 @@ impl Answer {
         let limits = [("the memory limit of", Limit::Memory), ("the timeout of", Limit::Time)];
         let reached = limits.into_iter().find(|(phrase, _)| reason.contains(phrase));
         let messages = items(&result["violations"]).map(|violation| &violation["message"]);
-        let checks = items(&result["kinds"]).chain([&result["class"]]).chain(messages).map(words);
+        let checks = items(&result["kinds"]).chain(messages).map(words);
         let is_missed = |cover: &&Value| !words(&cover["status"]).eq_ignore_ascii_case("satisfied");
         Answer {
             name: words(&result["name"]),

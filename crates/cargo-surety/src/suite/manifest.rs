@@ -1,6 +1,7 @@
 //! SUITE.tsv: what to run, what to expect of it, and in which tier.
 
 use super::recipe::Recipe;
+use crate::terminal;
 use crate::tsv::{self, Layout, Table};
 use anyhow::{Context, ensure};
 use clap::ValueEnum;
@@ -121,7 +122,7 @@ impl Entry {
 
 impl Row {
     fn new(cells: tsv::Row, folder: &Path, caps: Caps) -> Result<Row, String> {
-        if let Some(column) = ["family", "harness", "expected", "tier"].into_iter().find(|c| cells.get(c).is_empty()) {
+        if let Some(column) = ["harness", "expected", "tier"].into_iter().find(|c| cells.get(c).is_empty()) {
             return Err(format!("the row has no `{column}`; its cells must be separated by tabs"));
         }
         let (expected, tier) = (word(cells, "expected")?, word(cells, "tier")?);
@@ -166,7 +167,9 @@ impl Selection {
 }
 
 fn read_entries(table: &Table, folder: &Path, caps: Caps) -> Vec<Entry> {
-    let mut entries: Vec<_> = table.rows().map(|cells| Entry::new(cells, folder, caps)).collect();
+    let (rows, left_out): (Vec<_>, Vec<_>) = table.rows().partition(|cells| !cells.get("family").is_empty());
+    left_out.iter().for_each(|cells| terminal::warning(&format!("{}: a row with no family is skipped", cells.place())));
+    let mut entries: Vec<_> = rows.into_iter().map(|cells| Entry::new(cells, folder, caps)).collect();
     let mut twins: HashMap<_, Vec<_>> = HashMap::new();
     for Entry { family, harness, row, variant, .. } in &mut entries {
         twins.entry((family, harness)).or_default().extend(row.as_ref().ok().map(|row| (&row.recipe, variant)));

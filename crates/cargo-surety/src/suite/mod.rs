@@ -115,6 +115,7 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
 pub fn merge(files: &[PathBuf], output: &Output) -> anyhow::Result<Status> {
     let records = results::join(files)?;
     let path = output.results.as_deref().unwrap_or(Path::new(RESULTS));
+    results::ensure_replaceable(path)?;
     results::write(path, &records)?;
     summary::publish(&records, path, output)
 }
@@ -125,6 +126,7 @@ fn run_tier(selection: Selection, options: &Options) -> anyhow::Result<Status> {
     let entries = select(&manifest, selection, &options.families)?;
     let run = sources::digest(&manifest.folder, &entries);
     let path = options.results_path(&manifest.folder);
+    results::ensure_replaceable(&path)?;
     let journal = Journal::open(&path, &format!("{run} {:?} {caps:?}", options.shard), options.fresh)?;
 
     let share = plan::share(&entries, options.shard);

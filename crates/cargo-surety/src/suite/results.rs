@@ -153,6 +153,13 @@ pub fn holds_results(path: &Path) -> bool {
     path.is_file() && Table::read(path, &LAYOUT).is_ok()
 }
 
+/// Refuses a place for results that holds something else, such as the manifest.
+pub fn ensure_replaceable(path: &Path) -> anyhow::Result<()> {
+    let is_free = path.metadata().map_or(true, |metadata| metadata.len() == 0 && !metadata.is_dir());
+    ensure!(is_free || holds_results(path), "{} is not a file of results, so it is left alone", path.display());
+    Ok(())
+}
+
 /// Each row, or what is wrong with it and where.
 pub fn read_results(path: &Path, text: &str) -> anyhow::Result<Vec<anyhow::Result<Record>>> {
     Ok(Table::parse(path, text.as_bytes(), &LAYOUT)?

@@ -71,7 +71,7 @@ fn an_update_changes_status_cells_and_no_other_byte() {
 #[test]
 fn only_a_ruling_closes_a_divergence() {
     let sandbox = with_ledger(&["1|f|proved(by hand)|"]);
-    update(&sandbox, json!([{"name": "f", "verdict": "DIVERGENT", "class": "value", "witness": ["x = -1"]}]), &[])
+    update(&sandbox, json!([{"name": "f", "verdict": "DIVERGENT", "kinds": ["value"], "witness": ["x = -1"]}]), &[])
         .exits(0);
     update(&sandbox, json!([{"name": "f", "verdict": "EQUIVALENT"}]), &[]).exits(0);
     let open = "divergence(open: value on x = -1; source: f)";

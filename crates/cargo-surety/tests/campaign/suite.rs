@@ -103,6 +103,7 @@ fn bad_rows_are_named_by_line_and_the_rest_run() {
         "c low green per-commit",
         "c|low|--no-such-flag|must-fail|defect-witness|1|",
         "broken|main||wall-recorded|per-commit|1|",
+        "|wrong||green|per-commit|1|",
     ];
     sandbox.write("SUITE.tsv", saved.join("\r\n").replace('|', "\t"));
     sandbox.write("broken/a.c", "int main(void) { return undeclared; }");
@@ -112,6 +113,7 @@ fn bad_rows_are_named_by_line_and_the_rest_run() {
         "SUITE.tsv:6: there is no folder `absent`",
         "SUITE.tsv:7: the flags begin with `touch`",
         "SUITE.tsv:8: the row has no `harness`",
+        "SUITE.tsv:11: a row with no family is skipped",
     ]);
     assert_eq!(outcomes(&sandbox), ["half pass", "low fail", "low fail", "low fail", " fail", "low fail", "main fail"]);
     assert!(!sandbox.path("c/ran").exists());
@@ -121,6 +123,7 @@ fn bad_rows_are_named_by_line_and_the_rest_run() {
 fn a_run_of_nothing_is_no_success() {
     let sandbox = campaign(&["c|half||green|calibration|1|"]);
     sandbox.surety(&["suite", "per-commit"]).exits(2).complains(&["no row to run"]);
+    sandbox.surety(&["suite", "all", "--results", "SUITE.tsv"]).exits(2).complains(&["it is left alone"]);
     sandbox.surety(&["suite", "all", "--family", "d"]).exits(2).complains(&["no family `d`"]);
     sandbox.surety(&["suite", "all", "--manifest", "c"]).exits(2).complains(&["there is no c/SUITE.tsv"]);
 }
