@@ -31,7 +31,7 @@ macro_rules! __surety_compare {
         )
     };
     ($left:expr, $operator:tt, $right:expr, $($message:tt)+) => {
-        if !($left $operator $right) {
+        if !(($left) $operator ($right)) {
             $crate::panic!($($message)+)
         }
     };

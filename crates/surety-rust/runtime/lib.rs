@@ -53,6 +53,11 @@ pub fn postcondition(holds: bool) {
     }
 }
 
+/// Checks a `kani::ensures` clause, which is written as `text`.
+pub fn ensures<R>(result: &R, clause: impl FnOnce(&R) -> bool, text: &str) {
+    assert!(clause(result), "the postcondition `{text}` is false");
+}
+
 /// Moves a value to the heap for good, so that a reference to it has any lifetime.
 pub fn leak<'a, T>(value: T) -> &'a mut T {
     let place = source::allocate(size_of::<T>(), align_of::<T>()) as *mut T;

@@ -3,7 +3,8 @@
 use crate::cargo::{Store, name_files_from};
 use crate::generate::{Generated, RUNTIME, generate};
 use crate::hidden_methods;
-use crate::library::unreadable;
+use crate::kani::Dialect;
+use crate::library::{cache_directory, unreadable};
 use crate::model::{Crate, ModuleId, Origin, Ty};
 use crate::plan::{Entry, Planned, Refusals, Scope, Wishes};
 use crate::replay::{BINARY, Replayer};
@@ -25,7 +26,16 @@ const STACK_BYTES: usize = 256 << 20;
 
 /// Builds a file that stands alone. Results name it as `path` spells it.
 pub fn build_file(toolchain: &Toolchain, library: &Library, path: &Path, request: &Request) -> Result<Build, Error> {
-    let build = |edition| build_unit(library, &Unit::loose(toolchain, path, edition)?, request);
+    let build = |edition| {
+        let mut unit = Unit::loose(toolchain, path, edition)?;
+        match build_unit(library, &unit, request) {
+            Err(Error::Compile { diagnostics, .. }) if diagnostics.contains("`kani`") => {
+                Dialect::open(toolchain, &cache_directory()?, &|| ())?.lend_to(&mut unit)?;
+                build_unit(library, &unit, request)
+            }
+            built => built,
+        }
+    };
     request.edition.as_deref().map_or_else(|| in_likelier_edition(build), build)
 }
 
@@ -202,9 +212,7 @@ impl Builder<'_> {
             locator = Some(Locator::new(&tree.files, &used));
             configuration = Configuration::everything();
         }
-        let dependency =
-            |value: &String| value.split('=').next().and_then(|name| name.rsplit(':').next()).map(str::to_owned);
-        let dependencies: Vec<String> = unit.values("--extern").iter().filter_map(dependency).collect();
+        let dependencies = unit.dependency_names();
         let (name, locator, types) = (&unit.name, locator.as_ref(), &wishes.types);
         let origin =
             Origin { name, is_2015, dependencies: &dependencies, configuration: &configuration, locator, types };

@@ -1,7 +1,7 @@
 //! Writes a plan's generators and harnesses as Rust, in a file for each module that they are added to.
 
 use crate::model::{Crate, ModuleId, Style, Ty};
-use crate::plan::{Condition, Entry, Form, Holes, Planned, RecipeId, Recipes, Way};
+use crate::plan::{Condition, Ensures, Entry, Form, Holes, Planned, RecipeId, Recipes, Way};
 use std::collections::BTreeMap;
 
 /// The name that the runtime has at the root of the user's crate.
@@ -84,18 +84,19 @@ impl Writer<'_> {
     fn harness(&mut self, entry: &Entry) {
         self.key = Some(entry.symbol.clone());
         self.line(0, format!("\n// {}\n#[unsafe(no_mangle)]\npub extern \"C\" fn {}() {{", entry.title, entry.symbol));
-        let conditions = || entry.preconditions.iter().chain(&entry.postcondition);
+        let clauses = || entry.ensures.iter().flat_map(|(_, clause)| clause.old_values.iter().chain([&clause.closure]));
+        let conditions = || entry.preconditions.iter().chain(&entry.postcondition).map(|it| &it.1).chain(clauses());
         let mut inputs = Vec::new();
         for (index, (part, name)) in entry.call.parts.iter().zip(&entry.names).enumerate() {
             let maker = self.maker(part.recipe);
             let is_copied = is_plainly_copied(&self.recipes[part.recipe].ty);
-            if !is_copied && conditions().any(|(_, condition)| condition.mentions(name)) {
+            if !is_copied && conditions().any(|condition| condition.mentions(name)) {
                 self.line(1, format!("let __log{index} = rt::Source::logging();"));
                 self.line(1, format!("let __input{index} = {maker}(__log{index}, 0);"));
             } else {
                 self.line(1, format!("let __input{index} = {maker}(rt::Source::FRESH, 0);"));
             }
-            for (number, _) in conditions().enumerate().filter(|(_, (_, condition))| condition.mentions(name)) {
+            for (number, _) in conditions().enumerate().filter(|(_, condition)| condition.mentions(name)) {
                 let twin =
                     if is_copied { format!("__input{index}") } else { format!("{maker}(__log{index}.rewound(), 0)") };
                 self.line(1, format!("let __entry{number}_{index} = {twin};"));
@@ -103,7 +104,7 @@ impl Writer<'_> {
             inputs.push(format!("__input{index}"));
         }
         for (number, (key, condition)) in entry.preconditions.iter().enumerate() {
-            self.keyed(Some(key), 1, format!("rt::assume({});", evaluation(entry, number, condition, "")));
+            self.keyed(Some(key), 1, format!("rt::assume({});", self.evaluation(entry, number, condition, "")));
         }
         self.line(1, "rt::begin();");
         let call = entry.call.fill(
@@ -115,12 +116,53 @@ impl Writer<'_> {
         if let Some((key, condition)) = &entry.postcondition {
             self.line(1, format!("let __result = {call};"));
             self.line(1, "rt::returned();");
-            let holds = evaluation(entry, entry.preconditions.len(), condition, "let mut result = __result; ");
+            let holds = self.evaluation(entry, entry.preconditions.len(), condition, "let mut result = __result; ");
             self.keyed(Some(key), 1, format!("rt::postcondition({holds});"));
-        } else {
+        } else if entry.ensures.is_empty() {
             self.line(1, format!("std::mem::ManuallyDrop::new({call});"));
+        } else {
+            self.line(1, format!("let __result = std::mem::ManuallyDrop::new({call});"));
+            let mut number = entry.preconditions.len();
+            for (key, clause) in &entry.ensures {
+                self.keyed(Some(key), 1, self.ensures(entry, number, clause));
+                number += clause.old_values.len() + 1;
+            }
         }
         self.line(0, "}");
+    }
+
+    /// A block that evaluates a condition among the names of the function's module and its parameters.
+    fn evaluation(&self, entry: &Entry, number: usize, condition: &Condition, result: &str) -> String {
+        let scope = self.scope(entry, condition, |index| format!("__entry{number}_{index}"));
+        format!("{{ {scope}{result}let __holds: bool = {}; __holds }}", condition.code)
+    }
+
+    /// A statement that checks a clause, whose conditions are numbered from `first`. Outside `old`, a reference
+    /// shows what the function has made of its referent.
+    fn ensures(&self, entry: &Entry, first: usize, Ensures { closure, old_values }: &Ensures) -> String {
+        let old_value = |(index, value): (usize, &Condition)| {
+            let scope = self.scope(entry, value, |part| format!("__entry{}_{part}", first + index));
+            format!("let __old{index} = {{ {scope}{} }}; ", value.code)
+        };
+        let scope = self.scope(entry, closure, |index| match self.recipes[entry.call.parts[index].recipe].ty {
+            Ty::Reference { .. } => format!("&*__input{index}"),
+            _ => format!("__entry{}_{index}", first + old_values.len()),
+        });
+        let old_values: String = old_values.iter().enumerate().map(old_value).collect();
+        format!("{{ {old_values}{{ {scope}rt::ensures(&*__result, {}, {:?}); }} }}", closure.code, closure.written)
+    }
+
+    /// Statements that give a condition the names that it uses. `value` gives that of a parameter, by its index.
+    fn scope(&self, entry: &Entry, condition: &Condition, value: impl Fn(usize) -> String) -> String {
+        let aliases = entry.aliases.iter().filter(|(name, _)| condition.mentions(name.trim_start_matches("__")));
+        let aliases = aliases.map(|(name, ty)| format!("type {name} = {}; ", self.krate.spell(ty, self.style)));
+        let mentioned = entry.names.iter().enumerate().filter(|(_, name)| condition.mentions(name));
+        let bindings = mentioned.map(|(index, name)| match name.as_str() {
+            "self" => format!("let mut {} = {}; ", Condition::SELF, value(index)),
+            name if syn::parse_str::<syn::Ident>(name).is_ok() => format!("let mut {name} = {}; ", value(index)),
+            pattern => format!("let {pattern} = {}; ", value(index)),
+        });
+        format!("use super::*; {}", aliases.chain(bindings).collect::<String>())
     }
 
     fn generator(&mut self, id: RecipeId) {
@@ -230,21 +272,6 @@ fn leaf(recipes: &Recipes, id: RecipeId) -> Option<&'static str> {
         (Way::Text, _) => Some("string"),
         _ => None,
     }
-}
-
-/// A block that evaluates a condition among the names of the function's module and its parameters.
-fn evaluation(entry: &Entry, number: usize, condition: &Condition, result: &str) -> String {
-    let mentioned = entry.names.iter().enumerate().filter(|(_, name)| condition.mentions(name));
-    let bindings = mentioned.map(|(index, name)| match name.as_str() {
-        "self" => format!("let mut {} = __entry{number}_{index}; ", Condition::SELF),
-        name if syn::parse_str::<syn::Ident>(name).is_ok() => format!("let mut {name} = __entry{number}_{index}; "),
-        pattern => format!("let {pattern} = __entry{number}_{index}; "),
-    });
-    format!(
-        "{{ use super::*; {}{result}let __holds: bool = {}; __holds }}",
-        bindings.collect::<String>(),
-        condition.code
-    )
 }
 
 /// Whether a copy of the value keeps what it was, whatever is done with the original.

@@ -111,6 +111,12 @@ impl Unit {
         values.map(|value| value.to_string_lossy().into_owned()).collect()
     }
 
+    /// The names by which the crate knows others.
+    pub(crate) fn dependency_names(&self) -> Vec<String> {
+        let name = |value: &String| value.split('=').next()?.rsplit(':').next().map(str::to_owned);
+        self.values("--extern").iter().filter_map(name).collect()
+    }
+
     /// Each option with its value, however the two were joined.
     fn options(&self) -> Vec<(OsString, Option<OsString>)> {
         let mut arguments = self.arguments.iter().peekable();

@@ -1,6 +1,7 @@
 //! What the macros and Surety's generated code name.
 
 pub use crate::hooks::__surety_cover;
+pub use crate::unstable::Closure;
 pub use std;
 
 use crate::hooks;
@@ -48,6 +49,7 @@ pub fn begin() {
 }
 
 /// Takes the place of an instance of a generic function for which its stub could not be compiled.
+#[inline(never)]
 pub fn unstubbed() -> ! {
     lacks("a stub that cannot be applied")
 }

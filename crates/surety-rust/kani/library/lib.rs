@@ -3,7 +3,18 @@
 //! The user's compiler builds it, with `--cfg surety_build` and unstable features allowed. Its hooks are left
 //! undefined: the engine answers them in a proof, and `replay.rs` in a native run.
 
-#![cfg_attr(surety_build, feature(const_eval_select, core_intrinsics, layout_for_ptr, specialization))]
+#![cfg_attr(
+    surety_build,
+    feature(
+        const_eval_select,
+        core_intrinsics,
+        fn_traits,
+        layout_for_ptr,
+        specialization,
+        tuple_trait,
+        unboxed_closures
+    )
+)]
 
 mod arbitrary;
 mod bounded;

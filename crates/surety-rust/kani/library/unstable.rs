@@ -85,3 +85,30 @@ pub fn havoc_of<T: ?Sized>() -> unsafe fn(*mut u8, usize) {
     #[cfg(not(surety_build))]
     <() as Havoc>::havoc
 }
+
+/// Stands for a closure or a function, whose type has no name, as a generic argument of a stub. Surety sends its calls
+/// to the one that `ID` names.
+pub struct Closure<const ID: u64, A, R>(std::marker::PhantomData<fn(A) -> R>);
+
+#[cfg(surety_build)]
+items! {
+    impl<const ID: u64, A: std::marker::Tuple, R> FnOnce<A> for Closure<ID, A, R> {
+        type Output = R;
+
+        extern "rust-call" fn call_once(self, _: A) -> R {
+            crate::internal::unstubbed()
+        }
+    }
+
+    impl<const ID: u64, A: std::marker::Tuple, R> FnMut<A> for Closure<ID, A, R> {
+        extern "rust-call" fn call_mut(&mut self, _: A) -> R {
+            crate::internal::unstubbed()
+        }
+    }
+
+    impl<const ID: u64, A: std::marker::Tuple, R> Fn<A> for Closure<ID, A, R> {
+        extern "rust-call" fn call(&self, _: A) -> R {
+            crate::internal::unstubbed()
+        }
+    }
+}

@@ -9,6 +9,9 @@ const NAMES: [&str; 4] = ["requires", "ensures", "modifies", "recursion"];
 pub fn expand(first: Attribute, mut function: Function) -> Result<TokenStream, String> {
     let mut clauses = function.take_attributes(|attribute| NAMES.contains(&attribute.name()));
     clauses.insert(0, first);
+    if crate::is_for_check() {
+        return Ok(function.with_body(function.body.stream()));
+    }
     let body: Vec<_> = function.body.stream().into_iter().collect();
     let (inner_attributes, body) = split_inner_attributes(&body);
     let mut checked = checked_body(&clauses, &function, stream(body));

@@ -118,7 +118,7 @@ impl Type {
             arguments.extend(code("#0,", &[argument]));
         }
         let parts = [declared, self.name.clone().into(), arguments, bounds, stream(&self.where_clause), method];
-        code(&format!("impl<#0> __kani::{name} for #1<#2> where #3 #4 {{ #5 }}"), &parts)
+        code(&format!("#[automatically_derived] impl<#0> __kani::{name} for #1<#2> where #3 #4 {{ #5 }}"), &parts)
     }
 
     /// Any variant, with each field made by the code that `make` gives.

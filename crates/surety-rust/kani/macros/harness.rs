@@ -39,6 +39,9 @@ pub fn expand(first: Attribute, mut function: Function) -> Result<TokenStream, S
         return Ok(code("#0! { #1 }", &[set.arguments, function.with_body(function.body.stream())]));
     }
     let harness = Harness::read(&attributes)?;
+    if crate::is_for_check() {
+        return Ok(TokenStream::new());
+    }
     if std::env::var_os("SURETY_PLAYBACK").is_some() {
         return Ok(function.with_body(function.body.stream()));
     }
@@ -87,7 +90,7 @@ impl Harness {
         let mut harness = Harness::default();
         for attribute in attributes {
             let tokens = flatten(attribute.arguments.clone());
-            let path = |tokens: &[TokenTree]| text(&stream(tokens)).replace("$crate", "crate");
+            let path = |tokens: &[TokenTree]| text(&stream(tokens)).replace("$crate", "crate").replace(" :: ", "::");
             match (attribute.name(), &split_list(&tokens)[..]) {
                 ("proof", []) | ("solver", _) => {}
                 ("proof", _) if tokens.len() > 2 && is_word(&tokens[0], "schedule") && is_punct(&tokens[1], '=') => {

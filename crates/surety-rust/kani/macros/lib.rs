@@ -47,3 +47,8 @@ pub fn derive_bounded_arbitrary(item: TokenStream) -> TokenStream {
 pub fn derive_invariant(item: TokenStream) -> TokenStream {
     derive::expand(item, derive::invariant)
 }
+
+/// `surety check` has no use for harnesses, and reads contracts from the source.
+fn is_for_check() -> bool {
+    std::env::var_os("SURETY_CHECK").is_some()
+}

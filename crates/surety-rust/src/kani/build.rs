@@ -46,7 +46,7 @@ pub struct Build {
 
 /// Runs rustc on one crate.
 pub(super) struct Compiler {
-    unit: Unit,
+    pub unit: Unit,
     pub dialect: Dialect,
     mentions: Mentions,
     pub store: Store,
@@ -156,7 +156,7 @@ impl Build {
             let functions = Functions::of(&program);
             (program, functions)
         });
-        Linker { program, functions, krate: self.name() }
+        Linker { program, functions, krate: self.name(), dependencies: self.compiler.unit.dependency_names() }
     }
 
     /// Adds the lines that generic stubs need. Gives whether there were any.

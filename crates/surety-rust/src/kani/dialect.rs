@@ -3,6 +3,7 @@
 use crate::cached::Cached;
 use crate::library::{read, unreadable, write};
 use crate::rustc::{self, ENGINE_FLAGS, NATIVE_FLAGS, Outcome, Run};
+use crate::unit::Unit;
 use crate::{Error, Toolchain};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -45,7 +46,8 @@ const OLDEST_MINOR_VERSION: u32 = 88;
 const MACROS: &str = if cfg!(target_os = "macos") { "libkani_macros.dylib" } else { "libkani_macros.so" };
 const LIBRARY: &str = "libkani.rlib";
 const LIBRARY_IR: &str = "kani.ir";
-const STD: &str = "libsurety_std.rlib";
+/// The crate is called `std`, since rustc's messages give paths through it.
+const STD: &str = "libstd-surety.rlib";
 pub(super) const REPLAY: &str = "libsurety_replay.rlib";
 pub(super) const PLAYBACK: &str = "libsurety_playback.rlib";
 
@@ -72,8 +74,20 @@ impl Dialect {
     pub(crate) fn flags(&self) -> Vec<String> {
         let externs = [("kani", LIBRARY), ("__kani", LIBRARY), ("noprelude:std", STD)];
         let search = format!("-Ldependency={}", self.folder.display());
-        let options = ["--cfg=kani".to_owned(), "-Zunstable-options".to_owned(), search];
+        // A call that rustc had inlined would escape its stub.
+        let options = ["--cfg=kani", "-Zunstable-options", "-Zinline-mir=no", &search].map(str::to_owned);
         options.into_iter().chain(externs.map(|(name, file)| self.link(name, file))).collect()
+    }
+
+    /// Lets `check` compile a loose file that names `kani` outside `cfg(kani)`.
+    pub(crate) fn lend_to(&self, unit: &mut Unit) -> Result<(), Error> {
+        let externs = [("kani", LIBRARY), ("__kani", LIBRARY), ("force:surety_playback", PLAYBACK)];
+        let options = ["-Zunstable-options".to_owned(), format!("-Ldependency={}", self.folder.display())];
+        unit.arguments
+            .extend(options.into_iter().chain(externs.map(|(name, file)| self.link(name, file))).map(Into::into));
+        unit.environment.extend([UNSTABLE, ("SURETY_CHECK", "1")].map(|(name, value)| (name.into(), value.into())));
+        unit.dependencies.push(self.module()?.into());
+        Ok(())
     }
 
     /// The flag that gives a crate one of our libraries under this name.
@@ -109,15 +123,20 @@ fn build(toolchain: &Toolchain, work: &Path, out: &Path) -> Result<(), Error> {
             Err(Error::Toolchain(format!("rustc cannot build Surety's `kani` crate:\n{}", rustc::render(&errors))))
         }
     };
-    let rlib = |flags: &[&'static str], more: &[&'static str]| [flags, &["--crate-type=rlib"], more].concat();
+    fn rlib<'f>(flags: &[&'f str], more: &[&'f str]) -> Vec<&'f str> {
+        [flags, &["--crate-type=rlib"], more].concat()
+    }
 
     let macros =
         start("macros/lib.rs", "kani_macros", &["--crate-type=proc-macro", "--cfg=surety_build", "-Cstrip=debuginfo"])?;
-    finish(start("std.rs", "surety_std", &rlib(ENGINE_FLAGS, &[]))?)?;
+    finish(start("std.rs", "std", &rlib(ENGINE_FLAGS, &["-Cmetadata=surety", "-Cextra-filename=-surety"]))?)?;
     finish(start("replay.rs", "surety_replay", &rlib(NATIVE_FLAGS, &[]))?)?;
-    finish(start("replay.rs", "surety_playback", &rlib(NATIVE_FLAGS, &["--cfg=surety_playback"]))?)?;
+    // The engine has no IR for this one, so a crate must not rely on its instances of generic functions.
+    let playback = ["--cfg=surety_playback", "-Zshare-generics=no"];
+    finish(start("replay.rs", "surety_playback", &rlib(NATIVE_FLAGS, &playback))?)?;
     finish(macros)?;
-    let own = ["--cfg=surety_build", "--extern=kani_macros", "-Lout", "--emit=llvm-ir=kani.ll,link"];
+    let macros_flag = format!("--extern=kani_macros=out/{MACROS}");
+    let own = ["--cfg=surety_build", &macros_flag, "--emit=llvm-ir=kani.ll,link"];
     finish(start("library/lib.rs", "kani", &rlib(ENGINE_FLAGS, &own))?)?;
     Module::store(&read(&work.join("kani.ll"))?, &out.join(LIBRARY_IR)).map_err(unreadable)
 }

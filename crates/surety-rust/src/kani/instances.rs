@@ -1,16 +1,20 @@
 //! Generic stubs. Each instance of the original needs an instance of the stub, which only more source can bring about.
 
-use super::names::generic_arguments;
+use super::names::{Functions, generic_arguments, without_shim};
 
 /// How many of a path's modules a spelling keeps. A type is often defined in a private module and shown further up.
 const KEPT_MODULES: [usize; 4] = [usize::MAX, 2, 1, 0];
 
 /// Ways to write the generic function `stub` at the arguments of `instance`, within the crate `krate`.
-pub(super) fn spellings(stub: &str, instance: &str, krate: &str) -> Vec<String> {
+pub(super) fn spellings(stub: &str, instance: &str, krate: &str, functions: &Functions) -> Vec<String> {
     let arguments = generic_arguments(instance);
     let mut spellings = Vec::new();
     for kept in KEPT_MODULES {
-        let spelt: Option<Vec<_>> = arguments.iter().map(|argument| spell(argument, krate, kept)).collect();
+        let spell_argument = |&argument: &&str| match functions.named(argument) {
+            [] => spell(argument, krate, kept),
+            _ => Some(format!("__kani::internal::Closure<{}, _, _>", identity(argument))),
+        };
+        let spelt: Option<Vec<_>> = arguments.iter().map(spell_argument).collect();
         let Some(spelt) = spelt else { return Vec::new() };
         spellings.push(format!("{stub}::<{}>", spelt.join(", ")));
         // A method's type may take the first few.
@@ -25,8 +29,20 @@ pub(super) fn spellings(stub: &str, instance: &str, krate: &str) -> Vec<String> 
 }
 
 /// Whether an instance of a stub has the arguments of the original's. A shortened path may have found another type.
-pub(super) fn agree(original: &str, stub: &str) -> bool {
-    generic_arguments(original) == generic_arguments(super::names::without_shim(stub))
+///
+/// If so, it gives each stand-in among them with the closure or function that it stands for.
+pub(super) fn stand_ins<'n>(original: &'n str, stub: &'n str) -> Option<Vec<(&'n str, &'n str)>> {
+    let (wanted, found) = (generic_arguments(original), generic_arguments(without_shim(stub)));
+    let is_as_long = wanted.len() == found.len();
+    let different: Vec<_> = found.into_iter().zip(wanted).filter(|(found, wanted)| found != wanted).collect();
+    let stands_in = |(found, wanted): &(&str, &str)| {
+        found.starts_with("kani::") && found.contains(&format!("::Closure<{}, ", identity(wanted)))
+    };
+    (is_as_long && different.iter().all(stands_in)).then_some(different)
+}
+
+fn identity(function: &str) -> u64 {
+    blake3::hash(function.as_bytes()).as_bytes()[..8].iter().fold(0, |high, &byte| high << 8 | u64::from(byte))
 }
 
 fn is_type(path: &str) -> bool {

@@ -1,7 +1,7 @@
 //! Which functions take the place of which for one harness: its stubs, and the modes of its contracts.
 
 use super::instances;
-use super::names::{Functions, instances_of, segments, without_closures};
+use super::names::{Functions, instances_of, is_standard, segments, without_closures};
 use super::registry::{Found, Harness, Mention, Role};
 use std::collections::BTreeMap;
 use surety_ir::{Definition, Program, Redirect, Symbol};
@@ -31,6 +31,7 @@ pub(super) struct Linker<'b> {
     pub program: &'b Program,
     pub functions: &'b Functions,
     pub krate: &'b str,
+    pub dependencies: Vec<String>,
 }
 
 impl<'b> Linker<'b> {
@@ -73,7 +74,7 @@ impl<'b> Linker<'b> {
             for instance in self.resolve(original).unwrap_or_default() {
                 if attempts(harness, stub, instance).next().is_none() {
                     let label = format!("{} instance {instance}", stub.index);
-                    let spellings = instances::spellings(&stub.subject, instance, self.krate);
+                    let spellings = instances::spellings(&stub.subject, instance, self.krate, self.functions);
                     lines.extend(spellings.into_iter().map(|code| (label.clone(), code)));
                 }
             }
@@ -96,7 +97,7 @@ impl<'b> Linker<'b> {
         };
         for &instance in &instances {
             let compiled = attempts(harness, stub, instance).find_map(|attempt| match &attempt.found {
-                Found::Function(name) if instances::agree(instance, name) => Some(name.as_str()),
+                Found::Function(name) => self.connect(instance, name, links).then_some(name.as_str()),
                 _ => None,
             });
             let to = plain.or(compiled).unwrap_or_else(|| {
@@ -109,10 +110,31 @@ impl<'b> Linker<'b> {
         }
         links.assumptions.push(if instances.is_empty() {
             format!("the stub of `{written}` is not needed, since no compiled function has that path")
+        } else if instances.iter().any(|instance| is_standard(instance)) {
+            format!("`{stub_written}` stands for `{written}`, except where std has inlined that into its own code")
         } else {
             format!("`{stub_written}` stands for `{written}`")
         });
         Ok(())
+    }
+
+    /// Whether an instance of a generic stub fits one of its original. If so, its stand-ins are sent to their closures.
+    ///
+    /// A stand-in holds nothing, so the closure must capture nothing. What it captured would show as a parameter.
+    fn connect(&self, original: &str, stub: &str, links: &mut Links) -> bool {
+        let Some(stand_ins) = instances::stand_ins(original, stub) else { return false };
+        let take_as_much = |a, b| self.parameters_of(a).is_some() && self.parameters_of(a) == self.parameters_of(b);
+        let mut calls = Vec::new();
+        for &(stand_in, closure) in &stand_ins {
+            let start = format!("<{stand_in} as core::ops::function::Fn");
+            calls.extend(self.functions.names().filter(|name| name.starts_with(&start)).map(|call| (call, closure)));
+        }
+        let fits = (stand_ins.is_empty() || take_as_much(original, stub))
+            && calls.iter().all(|&(call, closure)| take_as_much(call, closure));
+        if fits {
+            links.names.extend(calls.into_iter().map(|(call, closure)| (call.to_owned(), closure.to_owned())));
+        }
+        fits
     }
 
     /// The instances of `mode` through which the function asks how its contract is to be used.
@@ -135,7 +157,7 @@ impl<'b> Linker<'b> {
         let (written, names) = (&mention.subject, self.functions.names());
         match &mention.found {
             Found::Function(function) => Ok(names.filter(|name| name == function).collect()),
-            Found::Path(path) => instances_of(path, self.krate, names)
+            Found::Path(path) => instances_of(path, self.krate, &self.dependencies, names)
                 .map_err(|functions| format!("`{written}` may be any of `{}`", functions.join("`, `"))),
             Found::Problem(problem) => Err(format!("`{written}` cannot be used as a function: {problem}")),
             Found::Nothing => Err(format!("`{written}` was not resolved")),
@@ -150,11 +172,15 @@ impl<'b> Linker<'b> {
 
     /// The original may take a caller's location beyond what its stub takes, and nothing else.
     fn check_arity(&self, from: &str, to: &str, redirect: Redirect) -> Result<(), String> {
-        let count = self.functions.named(from).iter().find_map(|&symbol| self.parameter_count(symbol));
+        let count = self.parameters_of(from);
         if to != UNSTUBBED && count.is_some_and(|count| count > redirect.arguments.saturating_add(1)) {
             return Err(format!("the stub `{}` takes less than `{from}` does", segments(to).join("::")));
         }
         Ok(())
+    }
+
+    fn parameters_of(&self, name: &str) -> Option<usize> {
+        self.functions.named(name).iter().find_map(|&symbol| self.parameter_count(symbol))
     }
 
     fn parameter_count(&self, function: Symbol) -> Option<usize> {

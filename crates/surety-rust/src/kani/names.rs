@@ -33,12 +33,15 @@ impl Functions {
 pub(super) fn instances_of<'n>(
     path: &str,
     krate: &str,
+    dependencies: &[String],
     names: impl Iterator<Item = &'n str>,
 ) -> Result<Vec<&'n str>, Vec<String>> {
     let wanted = segments(path);
     let Some(last) = wanted.last() else { return Ok(Vec::new()) };
-    let rated =
-        names.filter(|name| name.contains(last)).filter_map(|name| Some((likeness(&wanted, krate, name)?, name)));
+    let is_foreign = dependencies.iter().any(|dependency| dependency == wanted[0]);
+    let rated = names
+        .filter(|name| name.contains(last))
+        .filter_map(|name| Some((likeness(&wanted, krate, is_foreign, name)?, name)));
     let mut rated: Vec<_> = rated.collect();
     rated.sort();
     let best = rated.first().map(|(likeness, _)| *likeness);
@@ -56,9 +59,11 @@ enum Likeness {
     /// The definition lies in private modules below the visible path.
     Deeper,
     InSameCrate,
+    /// A dependency shows an item of one of its own.
+    Elsewhere,
 }
 
-fn likeness(wanted: &[&str], krate: &str, name: &str) -> Option<Likeness> {
+fn likeness(wanted: &[&str], krate: &str, is_foreign: bool, name: &str) -> Option<Likeness> {
     let found = segments(name);
     // The type, the trait and the function's own name.
     let item = |path: &[&str]| {
@@ -70,8 +75,12 @@ fn likeness(wanted: &[&str], krate: &str, name: &str) -> Option<Likeness> {
     if *first == krate && rest == wanted {
         return Some(Likeness::InOwnCrate);
     }
-    if family(first) != family(wanted_first) || item(&found) != item(wanted) {
+    if item(&found) != item(wanted) {
         return None;
+    }
+    if family(first) != family(wanted_first) {
+        let is_third_party = is_foreign && *first != krate && family(first) != "std" && family(wanted_first) != "std";
+        return is_third_party.then_some(Likeness::Elsewhere);
     }
     let mut remaining = rest.iter();
     Some(if rest == wanted_rest {
@@ -128,6 +137,12 @@ pub(super) fn generic_arguments(name: &str) -> Vec<&str> {
     arguments
 }
 
+/// Whether the function belongs to std, as do the methods of primitive types.
+pub(super) fn is_standard(name: &str) -> bool {
+    let path = segments(name);
+    path.first().is_some_and(|first| STANDARD_CRATES.contains(first)) || name.starts_with('<') && path.len() == 2
+}
+
 /// The function itself, given the name of the shim through which it is called by pointer.
 pub(super) fn without_shim(name: &str) -> &str {
     name.rsplit_once("::{shim:").filter(|(_, rest)| !rest.contains(['>', ':'])).map_or(name, |(function, _)| function)
@@ -174,6 +189,7 @@ mod tests {
             "app::util::swap::<u8>",
             "<app::Id as core::fmt::Debug>::fmt",
             "<app::Id as core::fmt::Display>::fmt",
+            "inner::pick::<u8>",
         ];
         for (path, expected) in [
             ("std::sync::OnceLock::<_>::get_or_init::<_>", Some(0)),
@@ -182,12 +198,14 @@ mod tests {
             ("core::slice::<impl [_]>::swap", Some(4)),
             ("util::swap::<_>", Some(5)),
             ("swap::<_>", None),
+            ("facade::pick::<_>", Some(8)),
+            ("module::pick::<_>", None),
             ("<Id as std::fmt::Display>::fmt", Some(7)),
         ] {
             let expected: Vec<_> = expected.map(|index| names[index]).into_iter().collect();
-            assert_eq!(instances_of(path, "app", names.into_iter()), Ok(expected), "{path}");
+            assert_eq!(instances_of(path, "app", &["facade".into()], names.into_iter()), Ok(expected), "{path}");
         }
-        assert!(instances_of("dep::f::<_>", "app", ["dep::a::f::<u8>", "dep::b::f::<u8>"].into_iter()).is_err());
+        assert!(instances_of("dep::f::<_>", "app", &[], ["dep::a::f::<u8>", "dep::b::f::<u8>"].into_iter()).is_err());
     }
 
     #[test]

@@ -8,10 +8,10 @@ use crate::replay::{death, tail};
 use crate::rustc::{self, NATIVE_FLAGS, Outcome, Run};
 use crate::unit::joined;
 use crate::{Error, Replay, ReplayLimits};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use surety_process::{Child, Scratch};
 
@@ -62,16 +62,7 @@ impl Native {
                 .and_then(|()| fs::set_permissions(&program, PermissionsExt::from_mode(0o700)));
             written.map_err(Error::io("write", &program))?;
         } else {
-            let mut command = compiler.harness_command(NATIVE_FLAGS);
-            // A function that LLVM had inlined could not be given a stub.
-            command.args(["-Cno-prepopulate-passes", "-Cpasses=name-anon-globals", "-Cstrip=debuginfo"]);
-            command.arg(compiler.dialect.link("force:surety_replay", REPLAY)).arg(joined("--emit=link=", &program));
-            if let Outcome::Failure(errors) = Run::start(&mut command)?.finish()? {
-                return Err(Error::Toolchain(format!(
-                    "the crate cannot be built natively: {}",
-                    complaint(&rustc::render(&errors))
-                )));
-            }
+            link(compiler, &program)?;
             compiler.store.put_with(PROGRAM, || fs::read(&program).ok());
         }
         let listing = surety_process::run(Command::new("nm").arg("-P").arg(&program))?;
@@ -137,7 +128,47 @@ fn function(line: &str) -> Option<(&str, i64)> {
     }
 }
 
-/// The line that says most. A linker's complaint starts with its whole command.
-fn complaint(errors: &str) -> &str {
-    errors.lines().find(|line| line.contains("undefined")).or(errors.lines().next()).unwrap_or_default().trim()
+/// Builds the program. A foreign function that nothing defines must not stop the other harnesses from being run, and
+/// needs an address if it is to have a stub. So each gets a body, which no witness reaches.
+fn link(compiler: &Compiler, program: &Path) -> Result<(), Error> {
+    let mut missing = BTreeSet::new();
+    loop {
+        let mut command = compiler.harness_command(NATIVE_FLAGS);
+        // A function that LLVM had inlined could not be given a stub.
+        command.args(["-Cno-prepopulate-passes", "-Cpasses=name-anon-globals", "-Cstrip=debuginfo"]);
+        command.arg(compiler.dialect.link("force:surety_replay", REPLAY)).arg(joined("--emit=link=", program));
+        if !missing.is_empty() {
+            command
+                .arg("-Zunstable-options")
+                .arg(joined("--extern=force:surety_missing=", &placeholders(compiler, &missing)?));
+        }
+        let Outcome::Failure(errors) = Run::start(&mut command)?.finish()? else { return Ok(()) };
+        // A linker lists only so many at once.
+        let (errors, known) = (rustc::render(&errors), missing.len());
+        missing.extend(errors.lines().filter_map(undefined_symbol).map(str::to_owned));
+        if missing.len() == known {
+            let cause = errors.lines().rfind(|line| line.contains("error")).unwrap_or_default().trim();
+            return Err(Error::Toolchain(format!("the crate cannot be built natively: {cause}")));
+        }
+    }
+}
+
+/// A library that defines each of the names as a function that aborts.
+fn placeholders(compiler: &Compiler, names: &BTreeSet<String>) -> Result<PathBuf, Error> {
+    let [source, library] = ["missing.rs", "libmissing.rlib"].map(|name| compiler.scratch.path().join(name));
+    let define =
+        |(index, name)| format!("#[export_name = {name:?}] extern \"C\" fn f{index}() {{ std::process::abort() }}\n");
+    write(&source, &names.iter().enumerate().map(define).collect::<String>())?;
+    let mut command = Command::new(&compiler.unit.rustc);
+    command.arg(&source).args(NATIVE_FLAGS).arg("--crate-type=rlib").arg("-o").arg(&library);
+    match Run::start(&mut command)?.finish()? {
+        Outcome::Success(_) => Ok(library),
+        Outcome::Failure(errors) => Err(Error::Internal(rustc::render(&errors))),
+    }
+}
+
+/// In the words of lld, or of GNU ld.
+fn undefined_symbol(line: &str) -> Option<&str> {
+    let quoted = || line.split_once("undefined reference to `")?.1.strip_suffix('\'');
+    line.split_once("undefined symbol: ").map(|(_, name)| name).or_else(quoted)
 }

@@ -4,7 +4,7 @@ use super::inputs::Supplied;
 use crate::model::{Substitution, Ty};
 use crate::syntax::words;
 use crate::{Error, Request};
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::collections::BTreeSet;
 
@@ -16,6 +16,14 @@ pub(crate) struct Condition {
     /// Its tokens, with `self` renamed, since a harness is not a method.
     pub(crate) code: String,
     words: BTreeSet<String>,
+}
+
+/// A `kani::ensures` clause.
+#[derive(Clone)]
+pub(crate) struct Ensures {
+    /// It takes a reference to the result, and has `__old0` and so on in place of each `old(…)`.
+    pub(crate) closure: Condition,
+    pub(crate) old_values: Vec<Condition>,
 }
 
 /// A request, parsed.
@@ -32,6 +40,7 @@ pub(crate) struct Wishes<'a> {
 
 impl Condition {
     pub(crate) const SELF: &str = "__self";
+    pub(crate) const SELF_TYPE: &str = "__Self";
 
     /// Whether it mentions a name that a parameter binds.
     pub(crate) fn mentions(&self, pattern: &str) -> bool {
@@ -40,7 +49,23 @@ impl Condition {
 
     fn parse(role: &str, text: &str) -> Result<Condition, Error> {
         let tokens = parse::<syn::Expr>(role, text)?.to_token_stream();
-        Ok(Condition { written: text.to_owned(), words: words(tokens.clone()), code: rename_self(tokens).to_string() })
+        Ok(Condition { written: text.to_owned(), ..Condition::of(tokens) })
+    }
+
+    /// A clause of a contract in the user's source.
+    pub(super) fn of(tokens: TokenStream) -> Condition {
+        let span = tokens.clone().into_iter().map(|token| token.span()).reduce(|a, b| a.join(b).unwrap_or(a));
+        let written = span.and_then(|span| span.source_text()).unwrap_or_else(|| tokens.to_string());
+        let written = written.split_whitespace().collect::<Vec<_>>().join(" ");
+        Condition { written, words: words(tokens.clone()), code: rename_self(tokens).to_string() }
+    }
+}
+
+impl Ensures {
+    pub(super) fn of(tokens: TokenStream) -> Ensures {
+        let mut old_values = Vec::new();
+        let closure = Condition::of(take_old_values(tokens.clone(), &mut old_values));
+        Ensures { closure: Condition { written: Condition::of(tokens).written, ..closure }, old_values }
     }
 }
 
@@ -112,9 +137,30 @@ fn malformed(role: &str, text: &str, problem: &str) -> Error {
     Error::Request { role: role.to_owned(), text: text.to_owned(), problem: problem.to_owned() }
 }
 
+fn take_old_values(tokens: TokenStream, values: &mut Vec<Condition>) -> TokenStream {
+    let mut rewritten: Vec<TokenTree> = Vec::new();
+    for token in tokens {
+        let is_method = matches!(&rewritten[..], [.., TokenTree::Punct(dot), _] if dot.as_char() == '.');
+        match (token, rewritten.last_mut()) {
+            (TokenTree::Group(group), Some(TokenTree::Ident(name)))
+                if name == "old" && !is_method && group.delimiter() == Delimiter::Parenthesis =>
+            {
+                *name = Ident::new(&format!("__old{}", values.len()), name.span());
+                values.push(Condition::of(group.stream()));
+            }
+            (TokenTree::Group(group), _) => {
+                rewritten.push(Group::new(group.delimiter(), take_old_values(group.stream(), values)).into());
+            }
+            (token, _) => rewritten.push(token),
+        }
+    }
+    rewritten.into_iter().collect()
+}
+
 fn rename_self(tokens: TokenStream) -> TokenStream {
     let renamed = tokens.into_iter().map(|token| match token {
         TokenTree::Ident(word) if word == "self" => Ident::new(Condition::SELF, word.span()).into(),
+        TokenTree::Ident(word) if word == "Self" => Ident::new(Condition::SELF_TYPE, word.span()).into(),
         TokenTree::Group(group) => Group::new(group.delimiter(), rename_self(group.stream())).into(),
         token => token,
     });

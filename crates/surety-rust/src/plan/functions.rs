@@ -1,13 +1,14 @@
 //! Lists a crate's functions and plans a harness for each instantiation of each.
 
 use super::call::Argument;
-use super::conditions::{Condition, Wishes};
+use super::conditions::{Condition, Ensures, Wishes};
 use super::index::Index;
 use super::inputs::{Planner, Setting, Viewer};
 use super::recipe::{Form, Part, Position, Recipe, Recipes, Way};
 use super::{Refusals, Scope, short_hash};
 use crate::generics::{Search, matches};
 use crate::model::{Bound, Callable, Crate, Kind, ModuleId, Name, Owner, Style, Substitution, Ty};
+use crate::syntax::{Contract, contracts};
 use crate::{Function, Harness, Plan};
 use std::collections::HashMap;
 
@@ -51,6 +52,9 @@ pub(crate) struct Entry {
     /// Each with its key among the refusals.
     pub(crate) preconditions: Vec<(String, Condition)>,
     pub(crate) postcondition: Option<(String, Condition)>,
+    pub(crate) ensures: Vec<(String, Ensures)>,
+    /// What `Self` and the type parameters stand for, since conditions may name them.
+    pub(crate) aliases: Vec<(String, Ty)>,
     pub(crate) is_generic: bool,
     /// Whether another crate can make the call.
     pub(crate) is_public: bool,
@@ -73,6 +77,7 @@ impl Planned {
             planner,
             wishes,
             instantiations,
+            contracts: krate.files.iter().map(|file| contracts(&file.text)).collect(),
             entries: Vec::new(),
             any_state: HashMap::new(),
             seen: HashMap::new(),
@@ -152,6 +157,8 @@ struct Lister<'a> {
     wishes: &'a Wishes<'a>,
     /// One for each of the request's.
     instantiations: Vec<Substitution>,
+    /// Those in each of the crate's files.
+    contracts: Vec<Vec<Contract>>,
     entries: Vec<Entry>,
     any_state: HashMap<String, Harness>,
     /// How many functions have had each name so far.
@@ -163,7 +170,8 @@ impl Lister<'_> {
         let request = self.wishes.request;
         let own =
             request.preconditions.iter().zip(&self.wishes.preconditions).filter(|(it, _)| names.end_with(&it.function));
-        let own: Vec<&Condition> = own.map(|(_, condition)| condition).collect();
+        let (requires, clauses) = self.contract(callable);
+        let own: Vec<&Condition> = own.map(|(_, condition)| condition).chain(&requires).collect();
         let contract =
             || self.planner.unknown_contract(callable).filter(|_| purpose == Purpose::Check && own.is_empty());
         if let Some(reason) = self.planner.obstacle(callable, !own.is_empty()).or_else(contract) {
@@ -179,7 +187,7 @@ impl Lister<'_> {
         };
 
         let (mut harnesses, mut problem) = (Vec::new(), None);
-        for Call { symbol, label, form, names: parameters, any_state } in calls {
+        for Call { symbol, label, form, names: parameters, any_state, aliases } in calls {
             let postcondition = self.wishes.prove.clone().map(|condition| (format!("{symbol} prove"), condition));
             if let Some(why) = postcondition.as_ref().and_then(|(key, _)| refusals.get(key)) {
                 problem = problem.or(Some(Plan::Skipped(format!("the postcondition does not compile: {why}"))));
@@ -206,6 +214,16 @@ impl Lister<'_> {
             if !is_usable {
                 continue;
             }
+            let mut ensures = Vec::new();
+            for (index, clause) in clauses.iter().enumerate().filter(|_| postcondition.is_none()) {
+                let (key, written) = (format!("{symbol} ensures {index}"), &clause.closure.written);
+                match refusals.get(&key) {
+                    Some(why) => {
+                        assumes.push(format!("`{written}` need not be checked, as it does not compile: {why}"))
+                    }
+                    None => ensures.push((key, clause.clone())),
+                }
+            }
             let title = label.as_ref().map_or(names.shown.clone(), |label| format!("{}, with {label}", names.shown));
             let (site, is_generic) = (krate.site(callable.module), label.is_some());
             let entry = Entry {
@@ -216,6 +234,8 @@ impl Lister<'_> {
                 names: parameters,
                 preconditions,
                 postcondition,
+                ensures,
+                aliases,
                 is_generic,
                 is_public,
             };
@@ -234,6 +254,14 @@ impl Lister<'_> {
             self.entries.push(entry);
         }
         problem.filter(|_| harnesses.is_empty()).unwrap_or(Plan::Check(harnesses))
+    }
+
+    /// The `kani::requires` and `kani::ensures` clauses on a function.
+    fn contract(&self, callable: &Callable) -> (Vec<Condition>, Vec<Ensures>) {
+        let mut contracts = self.contracts[callable.file].iter();
+        let found = contracts.find(|contract| contract.line == callable.line && contract.name == callable.name);
+        let Some(Contract { requires, ensures, .. }) = found else { return Default::default() };
+        (requires.iter().cloned().map(Condition::of).collect(), ensures.iter().cloned().map(Ensures::of).collect())
     }
 
     /// At least one call, each at other types.
@@ -390,9 +418,13 @@ impl Lister<'_> {
         let symbol = format!("__surety_harness_{}", short_hash(&format!("{identity} {}", label(Style::Dependent))));
 
         let label = Some(label(Style::Short)).filter(|label| !label.is_empty());
+        let own_type = krate.implementation(callable).map(|it| it.self_type.substitute(substitution));
+        let types = substitution.iter().filter(|(_, ty)| !matches!(ty, Ty::Constant(..)));
+        let aliases = types.map(|(name, ty)| (name.replace("Self", Condition::SELF_TYPE), ty.clone()));
+        let aliases = aliases.chain(own_type.map(|ty| (Condition::SELF_TYPE.to_owned(), ty))).collect();
         if purpose == Purpose::Attempt {
             let (form, names) = self.any_state_call(callable, substitution)?;
-            return Ok(Call { symbol, label, form, names, any_state: None });
+            return Ok(Call { symbol, label, form, names, any_state: None, aliases });
         }
         let is_free = matches!(callable.owner, Owner::Free(_)) && self.planner.scope == Scope::Loose;
         let (form, names) = self.call_as(
@@ -402,7 +434,7 @@ impl Lister<'_> {
         )?;
         let is_built = self.reaches(&form, Recipe::is_built);
         let any_state = is_built.then(|| Some(self.any_state_call(callable, substitution).ok()?.0)).flatten();
-        Ok(Call { symbol, label, form, names, any_state })
+        Ok(Call { symbol, label, form, names, any_state, aliases })
     }
 
     fn reaches(&self, form: &Form, test: fn(&Recipe) -> bool) -> bool {
@@ -531,6 +563,7 @@ struct Call {
     form: Form,
     names: Vec<String>,
     any_state: Option<Form>,
+    aliases: Vec<(String, Ty)>,
 }
 
 /// Whether a trait's provided method is replaced for the type that `Self` stands for.

@@ -18,7 +18,7 @@ mod steps;
 mod tests;
 mod unwrap;
 
-pub(crate) use conditions::{Condition, Wishes};
+pub(crate) use conditions::{Condition, Ensures, Wishes};
 pub(crate) use functions::{Entry, Planned};
 pub(crate) use recipe::{Form, Holes, Part, Position, RecipeId, Recipes, Way};
 

@@ -1,11 +1,13 @@
 //! Reads a crate's source into a tree of modules, with no knowledge of what its names mean.
 
 mod attributes;
+mod contracts;
 mod locate;
 mod tokens;
 mod tree;
 
 pub(crate) use attributes::{Attributes, Configuration, is_built_in_derive};
+pub(crate) use contracts::{Contract, contracts};
 pub(crate) use locate::Locator;
 pub(crate) use tokens::{folded_block, folded_expression, literal_names, words};
 pub(crate) use tree::{Anchor, SourceFile, Tree, normalise};

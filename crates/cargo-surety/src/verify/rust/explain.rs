@@ -1,6 +1,7 @@
 //! Says in words why a harness is undecided, and what its proof takes for granted.
 
 use super::decide::Job;
+use crate::terminal::count;
 use crate::verify::explain::{Advice, common_gap, verdict_with_reason};
 use crate::verify::report::{Finding, Verdict};
 use surety_engine::{Assumption, Exploration, Failure, Gap, GapKind};
@@ -40,9 +41,16 @@ pub fn assumptions(exploration: &Exploration, links: &Links, job: &Job) -> Vec<S
     });
     let mut assumed: Vec<_> = general.map(str::to_owned).chain(links.assumptions.iter().cloned()).collect();
     assumed.extend(job.arguments.no_check.iter().map(|kind| format!("no `{kind}` failure happens")));
+    if job.arguments.kani.no_assert_contracts {
+        assumed.push("the contracts of callees need no checking (--no-assert-contracts)".to_owned());
+    }
     for gap in exploration.gaps.iter().filter(|_| job.arguments.kani.no_unwinding_checks) {
         if let GapKind::Unwind(cap) = gap.kind {
-            assumed.push(format!("the loop at {} ends within {cap} iterations", location(gap, job)));
+            assumed.push(format!(
+                "the loop at {} ends within {}",
+                location(gap, job),
+                count(cap as usize, "iteration")
+            ));
         }
     }
     assumed
@@ -59,8 +67,9 @@ fn gap(gap: &Gap, links: &Links, job: &Job) -> String {
             format!("the call at {at} needs a generic stub, and {}", links.unstubbed.join(", and "))
         }
         GapKind::Unwind(cap) => format!(
-            "the loop at {at} goes past the {cap} iterations that an unwind bound of {} allows; raise the bound, \
+            "the loop at {at} goes past the {} that an unwind bound of {} allows; raise the bound, \
              remove it, or use --ignore-unwind",
+            count(*cap as usize, "iteration"),
             job.unwind().unwrap_or_default()
         ),
         _ => common_gap(gap, &at, &ADVICE, &job.arguments.limits()),

@@ -1,0 +1,110 @@
+// Function contracts.
+
+#[kani::requires(divisor != 0)]
+#[kani::ensures(|quotient| *quotient <= dividend)]
+const fn divide(dividend: u8, divisor: u8) -> u8 { dividend / divisor }
+const HALF: u8 = divide(8, 2);
+
+#[kani::proof_for_contract(divide)]
+fn precondition_is_assumed() { divide(kani::any(), kani::any()); assert_eq!(HALF, 4); } //~ PROVEN
+#[kani::proof]
+fn precondition_is_asserted_at_calls() { divide(1, kani::any()); } //~ VIOLATED precondition replayed
+#[kani::proof]
+#[kani::stub_verified(divide)]
+fn precondition_is_asserted_of_a_stub() { divide(1, kani::any()); } //~ VIOLATED precondition replayed
+#[kani::proof]
+#[kani::stub_verified(divide)]
+fn postcondition_is_known() { assert!(divide(9, 3) <= 9); } //~ PROVEN
+#[kani::proof]
+#[kani::stub_verified(divide)]
+fn nothing_more_is_known() { assert!(divide(9, 3) == 3); } //~ VIOLATED assertion
+#[kani::proof_for_contract(divide)]
+fn never_calls_its_function() {} //~ VACUOUS
+#[kani::proof_for_contract(divide)]
+fn never_meets_the_precondition() { if kani::any() { divide(1, 0); } } //~ VACUOUS
+
+fn plain() {}
+#[kani::proof_for_contract(plain)]
+fn function_has_no_contract() { plain() } //~ UNSUPPORTED
+
+macro_rules! give_up { () => { return 0 }; }
+#[kani::ensures(|result| *result > 0)]
+const fn positive(value: u8) -> u8 { if value == 200 { give_up!() } value | 1 }
+#[kani::proof_for_contract(positive)]
+fn hidden_return_is_checked() { positive(kani::any()); } //~ VIOLATED postcondition replayed
+#[kani::proof]
+fn postcondition_is_asserted_at_calls() { positive(kani::any()); } //~ VIOLATED postcondition replayed
+
+#[kani::ensures(|result| *result == Some(value))]
+fn counted(mut value: u8) -> Option<u8> { let kept = value; value = value.checked_add(0)? / 2; Some(kept.max(value)) }
+#[kani::proof_for_contract(counted)]
+fn clauses_see_parameters_on_entry() { counted(kani::any()); } //~ PROVEN
+
+#[derive(kani::Arbitrary, Clone, Copy)]
+struct Account { balance: u8, deposits: u8 }
+impl Account {
+    #[kani::requires(self.balance.checked_add(amount).is_some())]
+    #[kani::modifies(&mut self.balance)]
+    #[kani::ensures(|_| self.balance == old(self.balance) + amount)]
+    fn deposit(&mut self, amount: u8) { self.balance += amount; }
+
+    #[kani::modifies(&self.balance)]
+    fn reset(&mut self) { *self = Account { balance: 0, deposits: 0 }; }
+
+    #[kani::ensures(|emptied| emptied.balance == 0 && emptied.deposits == self.deposits)]
+    fn emptied(mut self) -> Self { self.balance = 0; self }
+
+    #[kani::ensures(|result| **result < 200)]
+    fn clamped(&mut self) -> &mut u8 { if self.balance < 200 { &mut self.balance } else { Box::leak(Box::new(0)) } }
+}
+#[kani::proof_for_contract(Account::deposit)]
+fn method_keeps_its_frame() { kani::any::<Account>().deposit(kani::any()); } //~ PROVEN
+#[kani::proof_for_contract(Account::reset)]
+fn method_leaves_its_frame() { kani::any::<Account>().reset(); } //~ VIOLATED frame-write
+#[kani::proof_for_contract(Account::emptied)]
+fn receiver_by_value_is_no_write() { kani::any::<Account>().emptied(); } //~ PROVEN
+#[kani::proof_for_contract(Account::clamped)]
+fn result_may_borrow() { kani::any::<Account>().clamped(); } //~ PROVEN
+#[kani::proof]
+#[kani::stub_verified(Account::deposit)]
+fn stub_keeps_what_is_outside_the_frame() { //~ PROVEN
+    let mut account = Account { balance: 1, deposits: 7 };
+    account.deposit(2);
+    assert!(account.balance == 3 && account.deposits == 7);
+}
+#[kani::proof]
+#[kani::stub_verified(Account::clamped)]
+fn stub_needs_an_arbitrary_result() { kani::any::<Account>().clamped(); } //~ UNSUPPORTED
+
+#[kani::modifies(items)]
+fn clear<T: Default>(items: &mut [T]) { items.iter_mut().for_each(|item| *item = T::default()); }
+#[kani::proof_for_contract(clear)]
+fn generic_function_and_slice() { clear(&mut kani::any::<[u16; 3]>()); } //~ PROVEN
+#[kani::proof]
+#[kani::stub_verified(clear)]
+fn stub_forgets_all_of_a_slice() { let mut items = [0_u8; 3]; clear(&mut items); assert!(items[2] == 0); } //~ VIOLATED assertion
+
+static mut CALLS: u8 = 0;
+#[kani::requires(true)]
+fn writes_a_static() { unsafe { CALLS = 1 } }
+#[kani::proof_for_contract(writes_a_static)]
+fn frame_is_empty_by_default() { writes_a_static() } //~ VIOLATED frame-write
+
+#[kani::ensures(|result| *result == value)]
+#[kani::recursion]
+fn identity(value: u64) -> u64 { if value == 0 { 0 } else { identity(value - 1) + 1 } }
+#[kani::proof_for_contract(identity)]
+fn recursion_uses_the_contract() { identity(kani::any()); } //~ PROVEN
+
+#[kani::requires(value != 3)]
+#[kani::ensures(|_| true)]
+fn descend(value: u8) { if value > 0 { descend(value - 1) } }
+#[kani::proof_for_contract(descend)]
+fn inner_calls_assume_nothing() { descend(kani::any_where(|&value| value < 6)); } //~ VIOLATED precondition replayed
+
+#[kani::ensures(|result| *result == larger(b, a))]
+fn larger(a: u8, b: u8) -> u8 {
+    #[kani::proof_for_contract(larger)]
+    fn clause_may_call_its_function() { larger(kani::any(), kani::any()); } //~ PROVEN
+    a.max(b)
+}

@@ -1,0 +1,87 @@
+//! Kani's flags, and what is printed.
+
+use crate::support::{Sandbox, assert_mentions, text};
+use serde_json::json;
+
+const HARNESSES: &str = "\
+mod proofs {
+    #[kani::proof]
+    fn sum() {
+        let count: u8 = kani::any();
+        let offset = kani::any::<i16>();
+        assert!(count != 7 || offset != -2, \"{count} is unlucky\");
+    }
+    #[kani::proof]
+    fn sum_is_covered() {
+        let count: u8 = kani::any();
+        kani::cover!(count == 1);
+        kani::cover!(count / 2 > 200, \"a large half\");
+        if u16::from(count) > kani::any_where(|&limit| limit > 300) { kani::cover!(); }
+    }
+}
+#[kani::proof]
+fn counts() { for _ in 0..kani::any::<u8>() % 5 {} }
+#[kani::requires(value > 0)]
+fn positive(value: u8) {}
+#[kani::proof]
+fn calls() { positive(0) }
+";
+
+#[test]
+fn harnesses_are_selected_and_listed() {
+    let sandbox = Sandbox::with(HARNESSES);
+    let flags = ["--harness", "proofs::sum_is", "-Z", "stubbing", "--solver", "kissat", "--no-assertion-reach-checks"];
+    sandbox.verify(&[&["a.rs"], &flags[..]].concat()).has_verdicts(&["proofs::sum_is_covered PROVEN"]).exits(0);
+    sandbox.verify(&["--exact", "--harness", "sum"]).exits(2).complains(&["no harness matches `sum`"]);
+    let listed = sandbox.verify(&["list", "--exact", "--harness", "proofs::sum"]).exits(0).json();
+    assert_eq!(listed["harnesses"], json!([{"name": "proofs::sum", "file": "a.rs", "line": 3, "contract": null}]));
+}
+
+#[test]
+fn results_show_witnesses_covers_and_kanis_lines() {
+    let sandbox = Sandbox::with(HARNESSES);
+    let flags = ["--output-format", "terse", "--default-unwind", "4", "--export-json", "out.json"];
+    sandbox.surety(&[&["verify", "a.rs"], &flags[..]].concat()).exits(1).prints(&[
+        "7 is unlucky",
+        "unsatisfiable cover: a large half (a.rs:12)",
+        "unreachable cover: cover location (a.rs:13)",
+        "the loop at a.rs:17 goes past the 3 iterations",
+        "Checking harness proofs::sum_is_covered...\n\n ** 1 of 3 cover properties satisfied\nVERIFICATION:- SUCCESSFUL",
+        "Failed Checks: value > 0\n File: \"a.rs\", line 18, in calls\nVERIFICATION:- FAILED",
+        "Complete - 1 successfully verified harnesses, 3 failures, 4 total.",
+    ]);
+    let exported: serde_json::Value = serde_json::from_str(&sandbox.read("out.json")).unwrap();
+    assert_eq!(exported["results"][0]["witness"], json!(["count = 7", "offset = -2"]));
+}
+
+#[test]
+fn checks_that_are_switched_off_are_listed_as_assumptions() {
+    let flags = ["--default-unwind=2", "--no-unwinding-checks", "--no-assert-contracts"];
+    let run = Sandbox::with(HARNESSES).verify(&[&["--function=counts", "--function=calls"], &flags[..]].concat());
+    run.has_verdicts(&["counts PROVEN", "calls PROVEN"]);
+    assert_mentions(&run.result("counts")["assumes"].to_string(), &["the loop at a.rs:17 ends within 1 iteration"]);
+    assert_mentions(&run.result("calls")["assumes"].to_string(), &["--no-assert-contracts"]);
+}
+
+#[test]
+fn a_counterexample_becomes_a_test_that_fails_until_the_code_is_mended() {
+    let sandbox = Sandbox::with(HARNESSES);
+    let write = || sandbox.verify(&["--function=sum", "--concrete-playback=inplace", "--no-replay"]);
+    assert_mentions(text(&write().result("proofs::sum")["violations"][0]["test"]), &["// -2\n        vec![254, 255],"]);
+    let with_test = sandbox.read("a.rs");
+    write();
+    assert_eq!(sandbox.read("a.rs"), with_test);
+    sandbox.surety(&["verify", "--playback", "playback_sum"]).exits(1).prints(&["7 is unlucky", "1 failed"]);
+    sandbox.write("a.rs", with_test.replace("count != 7", "count != 8"));
+    sandbox.surety(&["verify", "--playback", "playback_sum"]).exits(0).prints(&["1 passed"]);
+}
+
+#[test]
+fn bad_input_is_named_and_the_other_files_are_verified() {
+    let sandbox = Sandbox::with("#[kani::proof] fn takes(_: u8) {}\n#[kani::unwind(2)] fn lonely() {}");
+    sandbox.write("b.rs", "#[kani::proof] fn fine() {}");
+    sandbox.write("c.c", "int main(void) {}");
+    let run = sandbox.verify(&["--edition=2021"]);
+    run.has_verdicts(&["fine PROVEN", "main PROVEN"]).exits(2);
+    run.complains(&["a.rs does not compile", "a function with no parameters", "`kani::unwind` belongs on a harness"]);
+}
