@@ -109,7 +109,7 @@ fn explanation(system: &System, found: &Explanation, bounds: Bounds) -> String {
             )
         }
     };
-    let failed_step = found.failed_step.as_ref().filter(|_| matches!(found.meaning, Meaning::NotReached { .. }));
+    let failed_step = found.failed_step.as_ref().filter(|_| !matches!(found.meaning, Meaning::NotInductive { .. }));
     let failed_step = failed_step
         .map(|trace| format!("  The step fails from a state that may be out of reach:\n{}", sequence(system, trace)));
     format!("{BOLD}`{name}`{BOLD:#}{place} {meaning}{}", failed_step.unwrap_or_default())

@@ -50,7 +50,8 @@ pub(crate) fn explain(
             }
         }
         let counterexample = result.and_then(|result| result.counterexample.clone());
-        let failed_step = counterexample.filter(|_| !matches!(meaning, Meaning::Reached(_)));
+        let shows_a_call = matches!(&meaning, Meaning::Reached(trace) if !trace.calls.is_empty());
+        let failed_step = counterexample.filter(|trace| !shows_a_call && !trace.calls.is_empty());
         explanations.push(Explanation { invariant, function, meaning, failed_step });
     }
     Ok(explanations)

@@ -5,7 +5,9 @@ interface Vm {
     function assume(bool) external pure;
     function deal(address, uint256) external;
     function load(address, bytes32) external view returns (bytes32);
-    function prank(address) external;
+    function prank(address sender, address origin) external;
+    function roll(uint256) external;
+    function warp(uint256) external;
 }
 
 interface Svm {
@@ -65,7 +67,7 @@ abstract contract Harness {
     }
 
     function begin() internal {
-        claim = svm.createUint(256, "claim");
+        claim = svm.createUint(256, "test.claim");
         key = [svm.createUint(256, "key"), svm.createUint(256, "second_key")];
         new Callee();
     }
@@ -73,7 +75,7 @@ abstract contract Harness {
     function deploy(bytes memory code, uint256 value) internal {
         fundCaller(value);
         address created;
-        vm.prank(caller());
+        impersonateCaller();
         assembly {
             created := create(value, add(code, 32), mload(code))
         }
@@ -84,7 +86,9 @@ abstract contract Harness {
 
     function forgetState() internal {
         svm.enableSymbolicStorage(target);
-        vm.deal(target, svm.createUint(ETHER_BITS, "ether"));
+        vm.deal(target, svm.createUint(ETHER_BITS, "target.balance"));
+        vm.warp(svm.createUint(64, "block.timestamp"));
+        vm.roll(svm.createUint(64, "block.number"));
     }
 
     /// An invariant that cannot be computed in 256 bits is not assumed.
@@ -103,7 +107,7 @@ abstract contract Harness {
         vm.assume(caller() != target);
         fundCaller(value);
         isWatching = true;
-        vm.prank(caller());
+        impersonateCaller();
         (bool succeeded,) = target.call{value: value}(data);
         require(succeeded);
     }
@@ -149,6 +153,10 @@ abstract contract Harness {
 
     function caller() private view returns (address) {
         return address(uint160(p[0]));
+    }
+
+    function impersonateCaller() private {
+        vm.prank(caller(), address(uint160(svm.createUint(160, "tx.origin"))));
     }
 
     function fundCaller(uint256 value) private {

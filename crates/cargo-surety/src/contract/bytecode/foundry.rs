@@ -57,7 +57,6 @@ pub struct Model {
 
 #[derive(Deserialize)]
 pub struct Value {
-    pub variable_name: String,
     /// In decimal.
     pub value: String,
 }

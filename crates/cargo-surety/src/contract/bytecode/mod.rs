@@ -19,8 +19,8 @@ use surety_process::Scratch;
 const GENERATED_BOUNDS: [&str; 4] = [
     "one call, from any storage that satisfies the invariants which the getters can compute",
     "ether below 2^96, sent only where the map says so; the sum of a map below 2^256",
-    "the caller is not the contract itself",
-    "another contract answers every call with `true`, and cannot be read by a static call",
+    "the caller is not the contract itself; of the block, only the time and the number vary",
+    "another contract answers `true` to every call but a static one; an address fixed in the code has none",
 ];
 
 pub fn run(arguments: &Bytecode) -> anyhow::Result<Status> {

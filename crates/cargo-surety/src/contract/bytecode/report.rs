@@ -93,11 +93,17 @@ impl Finding {
 
 impl Counterexample {
     fn of(Model { model, .. }: &Model, claims: &[String]) -> Counterexample {
-        let mut values = Vec::from_iter(model.values().map(|found| (found.variable_name.clone(), found.value.clone())));
-        let position = values.iter().position(|(name, _)| name == "claim").filter(|_| !claims.is_empty());
+        let mut values = Vec::from_iter(model.iter().map(|(symbol, found)| (source_name(symbol), found.value.clone())));
+        let position = values.iter().position(|(name, _)| name == "test.claim").filter(|_| !claims.is_empty());
         let claim = position.and_then(|position| claims.get(values.remove(position).1.parse::<usize>().ok()?));
         Counterexample { claim: claim.cloned(), values }
     }
+}
+
+/// The `name` in Halmos's `p_name_type_id_count`.
+fn source_name(symbol: &str) -> String {
+    let named = symbol.split_once('_').and_then(|(_, rest)| rest.rsplitn(4, '_').nth(3));
+    named.unwrap_or(symbol).to_owned()
 }
 
 impl Report {
