@@ -10,6 +10,7 @@ use surety_process::Scratch;
 
 use crate::Error;
 use crate::clang::{self, Clang};
+use crate::hosted::Host;
 use crate::instrument::{self, Linked, Source, Target};
 use crate::rewrite::{self, CHECKER, Contract, Rewritten};
 
@@ -109,6 +110,7 @@ pub struct Build<'u> {
     pub(crate) units: Vec<&'u Unit>,
     pub(crate) runtime: &'u str,
     pub(crate) options: &'u Options,
+    host: Option<Host<'u>>,
 }
 
 /// Something to verify: `main`, or a function against its contract.
@@ -218,7 +220,17 @@ impl Options {
 
 impl<'u> Build<'u> {
     pub fn link(units: Vec<&'u Unit>, runtime: &'u str, options: &'u Options) -> Result<Build<'u>, Error> {
+        Build::link_into(None, units, runtime, options)
+    }
+
+    pub fn link_into(
+        host: Option<Host<'u>>,
+        units: Vec<&'u Unit>,
+        runtime: &'u str,
+        options: &'u Options,
+    ) -> Result<Build<'u>, Error> {
         let mut build = Build {
+            host,
             modules: Vec::new(),
             entries: Vec::new(),
             sources: Vec::new(),
@@ -272,6 +284,7 @@ impl<'u> Build<'u> {
     pub(crate) fn linked(&self, target: Target) -> Linked<'u> {
         let mut linked = Linked::new(self.units.iter().map(|unit| &*unit.text), self.runtime, target);
         (linked.is_deductive, linked.replaces_calls) = (self.is_deductive, !self.options.runs_bodies);
+        linked.host = self.host;
         linked
     }
 }

@@ -8,6 +8,7 @@ mod clang;
 mod commands;
 pub mod cpp;
 mod error;
+mod hosted;
 mod instrument;
 mod replay;
 mod rewrite;
@@ -17,5 +18,6 @@ pub use build::{Build, Entry, Options, Prepared, Remark, Unit, compile, is_user_
 pub use clang::Clang;
 pub use commands::Commands;
 pub use error::Error;
+pub use hosted::{Guest, Host};
 pub use instrument::{Format, Source, display_name};
 pub use replay::{Choice, Replay, Replayer};

@@ -70,6 +70,11 @@ impl Replayer {
         TESTED.contains(&kind) || reports(kind).is_some()
     }
 
+    /// Whether it can without a sanitizer.
+    pub fn tests_for(kind: &str) -> bool {
+        TESTED.contains(&kind)
+    }
+
     /// Builds a program that can show failures of these kinds.
     pub fn new(clang: &Clang, build: &Build, entry: &Entry, kinds: &[&str]) -> Result<Replayer, Error> {
         let scratch = Scratch::new()?;

@@ -92,6 +92,7 @@ impl<'p> Machine<'p> {
         state.frame = caller;
         state.registers.truncate(callee.first_register as usize);
         state.memory.pop_frame(callee.first_slot);
+        self.close_scopes(state)?;
         while state.loops.last().is_some_and(|turns| turns.depth > state.callers.len()) {
             state.loops.pop();
         }

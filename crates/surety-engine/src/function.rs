@@ -80,7 +80,15 @@ impl<'p> Machine<'p> {
         let name = || self.program.demangled(symbol);
         let body = match self.program.definition(symbol) {
             Definition::Function(body) => body,
-            Definition::Missing => return Err(GapKind::UnknownFunction { name: name(), through: None }),
+            Definition::Missing => {
+                // Rust that is linked with C may call the C library, as to free what C allocated.
+                let model = self.program.lookup(&format!("__surety_model_{}", self.program.name(symbol)));
+                let model = model.filter(|_| self.checks_rust);
+                return model.map_or_else(
+                    || Err(GapKind::UnknownFunction { name: name(), through: None }),
+                    |model| self.function(model),
+                );
+            }
             Definition::Unreadable(why) => {
                 return Err(GapKind::UnknownConstruct(format!("{why}, in `{}`", name())));
             }

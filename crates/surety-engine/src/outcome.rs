@@ -129,6 +129,8 @@ pub enum Assumption {
     OneFloatResult,
     /// A loop was summarised by an invariant, which does not show that it ends.
     Termination,
+    /// Memory that was uninitialised before a summarised loop, and that the loop may write, counts as written.
+    LoopsInitialise,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

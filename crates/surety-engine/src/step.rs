@@ -93,7 +93,10 @@ impl<'p> Machine<'p> {
                 self.before_write(state, state.get(to), state.get(length))?;
                 self.fill(state, state.get(to), state.get(byte), state.get(length))?;
             }
-            Instruction::ClearSlot { slot } => state.memory.clear_slot(state.frame.first_slot + slot),
+            Instruction::ClearSlot { slot } => {
+                state.memory.clear_slot(state.frame.first_slot + slot);
+                self.close_scopes(state)?;
+            }
             Instruction::BeginSlot { slot } => self.begin_variable(state, slot)?,
             Instruction::Check { rule, operands } => match (rule, state.known(operands[0])) {
                 (Rule::Initialised, Some(_)) | (Rule::Holds(_), Some(1)) => {}

@@ -168,6 +168,10 @@ impl Program {
         self.entry(symbol).1.kind.is_definition()
     }
 
+    pub(crate) fn defines_in(&self, module: usize, name: &[u8]) -> bool {
+        self.find_in(module, name).is_some_and(|symbol| self.is_defined(symbol))
+    }
+
     /// What a name means within a module.
     pub(crate) fn resolve_in(&self, module: usize, name: &[u8]) -> Option<Symbol> {
         let symbol = self.link_in(module, name)?;

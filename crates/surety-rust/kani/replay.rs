@@ -68,16 +68,36 @@ pub unsafe extern "C" fn __surety_lacks(what: *const u8, length: usize) -> ! {
     finish("unable", "", "", unsafe { text(what, length) })
 }
 
-/// Hooks that mean nothing to a native run. They ignore whatever arguments they get.
+#[unsafe(no_mangle)]
+pub extern "C" fn __surety_most(number: u64) -> u64 {
+    number
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn __surety_forall() -> ! {
+    finish("unable", "", "", "a native run cannot try so many values of a quantifier")
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn __surety_room() -> ! {
+    finish("unable", "", "", "a native run cannot answer `kani::mem`")
+}
+
+/// Hooks that mean nothing to a native run. They ignore whatever arguments they get, and give zero or false.
 macro_rules! ignored {
     ($($name:ident)*) => {
         $(#[unsafe(no_mangle)]
-        pub extern "C" fn $name() {})*
+        pub extern "C" fn $name() -> usize {
+            0
+        })*
     };
 }
 
 ignored!(__surety_begin __surety_cover __surety_scramble);
 ignored!(__surety_frame_open __surety_frame_allow __surety_frame_enter __surety_frame_close);
+ignored!(__surety_loop_open __surety_loop_turned __surety_open __surety_close __surety_target __surety_range);
+ignored!(__surety_forget_frame __surety_forget_more __surety_varies __surety_settle __surety_infer __surety_enter);
+ignored!(__surety_compare_frames __surety_cut __surety_bound __surety_body);
 
 unsafe fn text<'a>(start: *const u8, length: usize) -> &'a str {
     unsafe { std::str::from_utf8_unchecked(std::slice::from_raw_parts(start, length)) }

@@ -77,6 +77,7 @@ pub(crate) struct Linked<'t> {
     pub is_deductive: bool,
     /// Whether contracts stand in for calls.
     pub replaces_calls: bool,
+    pub host: Option<crate::Host<'t>>,
 }
 
 /// The name that the user knows a symbol by.
@@ -99,7 +100,7 @@ pub(crate) fn line_of_main(source: &str) -> Option<u32> {
 impl<'t> Linked<'t> {
     pub fn new(sources: impl Iterator<Item = &'t str>, runtime: &'t str, target: Target) -> Linked<'t> {
         let (modules, runtime) = (sources.map(Module::new).collect(), Module::new(runtime));
-        Linked { modules, runtime, target, is_deductive: false, replaces_calls: true }
+        Linked { modules, runtime, target, is_deductive: false, replaces_calls: true, host: None }
     }
 
     /// A name that two modules define, with their numbers.
@@ -273,14 +274,19 @@ impl<'t> Linked<'t> {
 
     fn defines(&self, module: &Module, name: &str) -> bool {
         let is_shared = |module: &Module| module.symbols.get(name).is_some_and(|s| s.is_defined && !s.is_internal);
-        module.symbols.get(name).is_some_and(|symbol| symbol.is_defined) || self.modules.iter().any(is_shared)
+        module.symbols.get(name).is_some_and(|symbol| symbol.is_defined)
+            || self.modules.iter().any(is_shared)
+            || self.host.is_some_and(|host| host.provides(name))
     }
 
     /// Whether this is a variable of a known size that nothing defines.
     fn is_foreign(&self, module: &Module, name: &str) -> bool {
         let is_opaque = |ty: &str| module.lines.iter().any(|line| line.strip_prefix(ty) == Some(" = type opaque"));
         let variable = module.symbols.get(name).and_then(|symbol| symbol.variable);
-        !self.defines(module, name) && variable.is_some_and(|(ty, _)| !ty.starts_with("[0 x") && !is_opaque(ty))
+        // A host has no entry of ours to make such a variable arbitrary, so there it stays unknown.
+        self.host.is_none()
+            && !self.defines(module, name)
+            && variable.is_some_and(|(ty, _)| !ty.starts_with("[0 x") && !is_opaque(ty))
     }
 
     /// Whether a replay must not call the function, since the engine cannot have walked it.

@@ -6,12 +6,12 @@ use surety_term::{Term, Terms, TestOp};
 use super::Check;
 use super::nested::give;
 use super::objects::{Pointee, is_writable};
-use super::regions::{Kind, current, innermost, seal};
+use super::regions::{Kind, Snapshot, current, innermost, seal};
 use super::trace::Role;
 use crate::machine::{Machine, Step};
 use crate::memory::access::Access;
 use crate::memory::address::ObjectId;
-use crate::outcome::GapKind;
+use crate::outcome::{Assumption, GapKind};
 use crate::state::{Phase, State};
 use crate::value::Value;
 
@@ -160,7 +160,9 @@ impl<'p> Machine<'p> {
             }
             self.note_summary(state, region.kind == Kind::Call, &frame)?;
         }
-        innermost(state)?.frame = Some(frame);
+        let head = region.scope.map(|_| Snapshot::of(state));
+        let region = innermost(state)?;
+        (region.frame, region.head) = (Some(frame), head);
         Ok(())
     }
 
@@ -208,8 +210,16 @@ impl<'p> Machine<'p> {
 
     pub(super) fn forget_spans(&mut self, state: &mut State<'p>, spans: &[Span]) -> Step<()> {
         for span in spans {
+            if self.checks_rust
+                && self.located(state, span.start()).contents().has_poison_within(span.offset, span.size)
+            {
+                self.assumptions.insert(Assumption::LoopsInitialise);
+            }
             if let Value::Known(bytes @ (1 | 2 | 4 | 8)) = span.size {
                 let value = self.havoc(state, 8 * bytes as u8);
+                if let Value::Term(term) = value {
+                    self.checked.forgotten.insert(term);
+                }
                 self.write(state, span.start(), bytes as usize, value)?;
             } else if let Some(object) = state.memory.get_mut(span.object).filter(|_| span.size != Value::ZERO) {
                 self.forget_within(object, span.offset, span.size);

@@ -15,6 +15,14 @@ use crate::value::Value;
 /// An object with more written ranges than this is taken whole.
 const MOST_RANGES: usize = 16;
 
+/// What the trial turns of one loop have done.
+#[derive(Default)]
+pub(super) struct Probe {
+    pub writes: Vec<Span>,
+    /// In Rust, the objects that some turn did not leave as it found them.
+    pub changed: Vec<ObjectId>,
+}
+
 impl<'p> Machine<'p> {
     /// Makes the frame arbitrary. `turn` is the state as it goes on to assume the invariant and run one turn.
     pub(super) fn infer_frame(&mut self, state: &mut State<'p>, turn: &State<'p>) -> Step<()> {
@@ -24,10 +32,14 @@ impl<'p> Machine<'p> {
             let mut probe = turn.clone();
             self.forget_inferred(&mut probe, &frame)?;
             innermost(&mut probe)?.probe = Some(self.c.probes.len());
-            self.c.probes.push(Vec::new());
+            self.c.probes.push(Probe::default());
             self.run_nested(probe, Purpose::Probe);
             let before = frame.clone();
-            for span in self.c.probes.pop().unwrap_or_default() {
+            let Probe { mut writes, changed } = self.c.probes.pop().unwrap_or_default();
+            if innermost(state)?.scope.is_some() {
+                writes.retain(|span| changed.contains(&span.object));
+            }
+            for span in writes {
                 self.include(state, &mut frame, span, first_new)?;
             }
             if frame == before {

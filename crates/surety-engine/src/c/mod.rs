@@ -15,6 +15,7 @@ pub(crate) mod objects;
 mod reads;
 mod refine;
 pub(crate) mod regions;
+mod scopes;
 mod trace;
 
 use surety_ir::Symbol;
@@ -37,7 +38,7 @@ pub(crate) struct Context {
     /// The runs within a run that are under way, outermost first.
     pub nesting: Vec<nested::Purpose>,
     /// What each loop whose frame is being inferred has written.
-    probes: Vec<Vec<frames::Span>>,
+    probes: Vec<inference::Probe>,
     /// The variable of each quantifier that is being evaluated.
     bound: Vec<Term>,
     /// The globals that a program's pointer can point to.

@@ -266,6 +266,28 @@ impl<'p> Machine<'p> {
         Ok(Value::Known(holds.into()))
     }
 
+    /// The bytes from the pointer to the end of a live object, or all ones.
+    pub(crate) fn room(&mut self, state: &mut State<'p>, address: Value, must_be_writable: bool) -> Step<Value> {
+        let none = Value::Known(u64::MAX);
+        let access = match self.pointee(state, address)? {
+            Pointee::Object(access) => access,
+            // After a loop's head, it may point to an object that an earlier turn made.
+            Pointee::Unknown if self.checked.has_summaries => {
+                return Err(unsupported("a question about a pointer that nothing ties to an object"));
+            }
+            Pointee::Null | Pointee::Unknown => return Ok(none),
+        };
+        let &Object { size, life, .. } = self.located(state, access);
+        if life == Life::Freed || must_be_writable && !is_writable(state, access.object) {
+            return Ok(none);
+        }
+        let is_inside = self.lies_within(access.offset, Value::ZERO, size);
+        let [size, offset] = [size, access.offset].map(|value| value.term(&mut self.terms, 64));
+        let rest = self.terms.sub(size, offset);
+        let rest = Value::of_term(&self.terms, rest);
+        Ok(Value::select(&mut self.terms, 64, is_inside, rest, none))
+    }
+
     pub(super) fn is_few(&mut self, state: &State<'p>, length: Value) -> bool {
         let Value::Term(length) = length else { return true };
         let range = self.solver.range(&self.terms, &state.path, length);

@@ -18,7 +18,8 @@ use crate::outcome::GapKind;
 use crate::state::{Phase, State};
 use crate::value::Value;
 
-const TOO_WIDE: &str = "a loop whose frame could not be inferred closely enough; give it an assigns clause";
+pub(super) const TOO_WIDE: &str =
+    "a loop whose frame could not be inferred closely enough; give it an assigns clause, or in Rust `loop_modifies`";
 /// A wider value than a pointer, so that it keeps no states from merging.
 const WATCH_BYTES: usize = 16;
 
@@ -28,8 +29,12 @@ pub(crate) struct Region {
     /// Objects from this place on the heap were made inside.
     pub(crate) first_new: usize,
     /// Likewise on the stack. A loop's own variables are not there, but those of the callees inlined into it are.
-    first_slot: usize,
+    pub(super) first_slot: usize,
+    /// For a loop in Rust, the variable on the heap that it lasts as long as, and that it may write.
+    pub(super) scope: Option<usize>,
     arrival: Snapshot,
+    /// For a loop in Rust, memory as the turn found it.
+    pub(super) head: Option<Snapshot>,
     outer_phase: Phase,
     /// The targets that have been evaluated and not yet used.
     pub(super) pending: Vec<Target>,
@@ -66,7 +71,13 @@ pub(crate) enum Kind {
 
 /// Equal only to its own copies.
 #[derive(Clone)]
-struct Snapshot(Rc<Memory>);
+pub(super) struct Snapshot(pub Rc<Memory>);
+
+impl Snapshot {
+    pub fn of(state: &State<'_>) -> Snapshot {
+        Snapshot(Rc::new(state.memory.clone()))
+    }
+}
 
 impl PartialEq for Snapshot {
     fn eq(&self, other: &Snapshot) -> bool {
@@ -82,6 +93,8 @@ impl Region {
             first_new: state.memory.heap.len(),
             first_slot: if kind == Kind::Function { state.memory.stack.len() } else { state.frame.first_slot as usize },
             arrival: Snapshot(Rc::new(if is_clause { Memory::default() } else { state.memory.clone() })),
+            scope: None,
+            head: None,
             outer_phase: state.phase,
             pending: Vec::new(),
             first: Vec::new(),
@@ -98,12 +111,19 @@ impl Region {
         matches!(self.kind, Kind::Loop | Kind::InferredLoop | Kind::Function | Kind::Call)
     }
 
-    fn has_made(&self, object: ObjectId) -> bool {
+    pub(super) fn has_made(&self, object: ObjectId) -> bool {
         match object {
-            ObjectId::Heap(index) => index >= self.first_new,
+            ObjectId::Heap(index) => index >= self.first_new || Some(index) == self.scope,
             ObjectId::Stack(index) => index >= self.first_slot,
             _ => false,
         }
+    }
+
+    /// Whether a write to the object is allowed, provided that the turn undoes it or leaves the loop.
+    pub(super) fn is_judged_at_the_end(&self, object: ObjectId) -> bool {
+        self.scope.is_some()
+            && self.frame.as_ref().is_some_and(|frame| frame.iter().all(|span| span.object != object))
+            && self.growing.iter().all(|growing| growing.is_some_and(|growing| growing != object))
     }
 
     /// A loop's first new object holds the address of one byte, any one, that the turn has written in a growing object.
@@ -211,7 +231,7 @@ impl<'p> Machine<'p> {
         Ok(())
     }
 
-    fn is_outside_contracts(&self, object: ObjectId) -> bool {
+    pub(super) fn is_outside_contracts(&self, object: ObjectId) -> bool {
         self.checks_rust && matches!(object, ObjectId::Global(symbol) if is_stateless(&self.program.demangled(symbol)))
     }
 
@@ -222,6 +242,7 @@ impl<'p> Machine<'p> {
         for (region, &span) in outer.iter().flat_map(|region| frame.iter().map(move |span| (region, span))) {
             check_purity(state, span.object)?;
             let what = match (inner.kind, region.kind) {
+                _ if region.is_judged_at_the_end(span.object) => continue,
                 (Kind::InferredLoop, Kind::Loop) if !region.has_made(span.object) => {
                     let fits = self.is_covered(region.frame.as_deref().unwrap_or_default(), span);
                     self.require(state, fits, || GapKind::UnknownConstruct(TOO_WIDE.into()))?;
@@ -276,10 +297,15 @@ impl<'p> Machine<'p> {
             return Ok(());
         }
         if let Some(probe) = region.probe {
-            self.c.probes[probe].push(span);
+            self.c.probes[probe].writes.push(span);
             return Ok(());
         }
         let Some(frame) = &region.frame else { return Ok(()) };
+        if region.is_judged_at_the_end(span.object) {
+            let place = self.place(state);
+            self.checked.stray_writes.insert(span.object, place);
+            return Ok(());
+        }
         let fits = self.is_covered(frame, span);
         if fits == Term::TRUE {
             Ok(())

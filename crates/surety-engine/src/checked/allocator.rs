@@ -26,6 +26,7 @@ impl<'p> Machine<'p> {
     pub(crate) fn begin_variable(&mut self, state: &mut State<'p>, slot: u32) -> Step<()> {
         let (layout, slot) = (state.frame.function.body.slots[slot as usize], state.frame.first_slot + slot);
         state.memory.clear_slot(slot);
+        self.close_scopes(state)?;
         if self.checks_rust {
             let mut object = Object::poisoned(Value::Known(layout.size), layout.align.into());
             object.variable = RUST_VARIABLE;

@@ -6,6 +6,7 @@ use super::{Check, unsupported};
 use crate::c::Note;
 use crate::c::regions::Kind;
 use crate::machine::{Machine, Step};
+use crate::outcome::Assumption;
 use crate::state::State;
 use crate::tape::InputKind;
 use crate::value::Value;
@@ -27,6 +28,15 @@ pub(crate) enum Hook {
     /// Nothing else may.
     FrameEnter,
     FrameClose,
+    /// Starts a loop's contract, if it can, and says whether it did. It lasts as long as the variable at the given range,
+    /// which it leaves alone. Two flags follow: whether its frame is to be inferred, and whether it is known to end.
+    LoopOpen,
+    /// Ends a turn of the loop that has this variable.
+    LoopTurned,
+    /// The most that a number can be, as far as is plain.
+    Most,
+    /// The bytes from a pointer to the end of its live object, or -1. A flag says whether it must be writable.
+    Room,
 }
 
 impl Hook {
@@ -40,6 +50,10 @@ impl Hook {
             "frame_allow" => Hook::FrameAllow,
             "frame_enter" => Hook::FrameEnter,
             "frame_close" => Hook::FrameClose,
+            "loop_open" => Hook::LoopOpen,
+            "loop_turned" => Hook::LoopTurned,
+            "most" => Hook::Most,
+            "room" => Hook::Room,
             _ => return None,
         })
     }
@@ -72,6 +86,17 @@ impl<'p> Machine<'p> {
             }
             (Hook::FrameEnter, []) => self.enter_region(state)?,
             (Hook::FrameClose, []) => self.close_region(state)?,
+            (Hook::LoopOpen, &[Value::Known(scope), size, Value::Known(infers), Value::Known(ends)]) => {
+                let has_opened = self.open_scope(state, scope, size, infers != 0)?;
+                self.assumptions.extend((has_opened && ends == 0).then_some(Assumption::Termination));
+                return Ok(Value::Known(has_opened.into()));
+            }
+            (Hook::LoopTurned, &[Value::Known(scope)]) => self.end_turn(state, scope)?,
+            (Hook::Most, &[number]) => {
+                let number = self.initialised(state, number)?.term(&mut self.terms, 64);
+                return Ok(Value::Known(self.solver.range(&self.terms, &state.path, number).max() as u64));
+            }
+            (Hook::Room, &[address, Value::Known(writes)]) => return self.room(state, address, writes != 0),
             _ => return Err(self.mismatch(symbol)),
         }
         Ok(Value::Undefined)

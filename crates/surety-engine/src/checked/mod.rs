@@ -12,12 +12,16 @@ mod poison;
 mod promises;
 mod sweep;
 
+use rustc_hash::{FxHashMap, FxHashSet};
+use surety_term::Term;
+
 pub use self::covers::{Cover, Coverage};
 pub(crate) use self::failures::unsupported;
 pub(crate) use self::hooks::Hook;
 pub(crate) use self::poison::poison;
 use crate::machine::Machine;
 use crate::memory::Life;
+use crate::memory::address::ObjectId;
 use crate::outcome::Place;
 use crate::source::Site;
 use crate::state::State;
@@ -86,6 +90,12 @@ pub(crate) struct Context {
     pub covers: covers::Covers,
     /// The failure that a concrete run is to show. It passes any other check that does not end a path.
     pub sought: Option<Site>,
+    /// Whether a contract has made some of Rust's memory arbitrary.
+    pub has_summaries: bool,
+    /// The variables that stand for scalars of such memory.
+    pub forgotten: FxHashSet<Term>,
+    /// Where a loop last wrote each object that is outside its frame.
+    pub stray_writes: FxHashMap<ObjectId, Option<Place>>,
     poison: poison::Memo,
     /// Whether each term may be computed from an address on the heap.
     holds_address: Vec<bool>,

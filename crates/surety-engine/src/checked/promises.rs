@@ -31,6 +31,9 @@ impl<'p> Machine<'p> {
             }
             Rule::Holds(promise) => {
                 let (holds, (kind, message)) = (self.truth(state, first)?, breach_of(promise));
+                if promise == Promise::ValidValue && self.is_about_forgotten(holds) {
+                    return self.assume(state, holds);
+                }
                 self.demand(state, holds, kind, message)
             }
             Rule::Within => self.check_offset(state, first, second),

@@ -14,7 +14,7 @@ const HEAP: u64 = (3 << 21) + 0x135;
 /// The most objects on the stack, and the most on the heap. It keeps every address below 2^63.
 pub(crate) const MOST_OBJECTS: usize = (1 << 21) - 0x200;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum ObjectId {
     /// Null, and the small addresses that empty collections use.
     None,

@@ -206,6 +206,11 @@ impl Object {
         self.life == Life::Freed && self.is_watched
     }
 
+    /// Whether nothing has been written to it.
+    pub fn is_blank(&self) -> bool {
+        self.contents() == self.unwritten()
+    }
+
     #[inline]
     fn unwritten(&self) -> &'static Contents {
         if self.is_watched { &POISONED } else { &UNINITIALISED }

@@ -5,7 +5,7 @@
 
 mod join;
 mod likeness;
-mod spans;
+pub(crate) mod spans;
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};

@@ -4,7 +4,7 @@ use crate::memory::cell::Cell;
 use crate::memory::contents::Contents;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Span {
+pub(crate) enum Span {
     /// Only the second object has initialised this byte.
     Theirs(usize),
     Both {
@@ -14,7 +14,7 @@ pub(super) enum Span {
 }
 
 /// The first difference at or after `from`. A span never starts before `from`.
-pub(super) fn next_difference(mine: &Contents, theirs: &Contents, from: usize) -> Option<Span> {
+pub(crate) fn next_difference(mine: &Contents, theirs: &Contents, from: usize) -> Option<Span> {
     let end = mine.cells.len().max(theirs.cells.len());
     let mut at = from;
     // Equal stretches are the common case, and slices compare much faster than cells.

@@ -11,8 +11,13 @@ use crate::{Program, Symbol};
 
 /// The files of std that pass their caller's promises straight on to LLVM.
 const PRIMITIVES: [&str; 3] = ["/core/src/ptr/", "/core/src/mem/", "/core/src/hint.rs"];
-/// The hook that starts a loop's contract.
-const OPENS_CONTRACT: &[u8] = b"__surety_open";
+/// The same in mangled names, and the crates of std there.
+const PRIMITIVE_PATHS: [&str; 3] = ["4core3ptr", "4core3mem", "4core4hint"];
+const STD_CRATES: [&str; 3] = ["4core", "5alloc", "3std"];
+/// Only the precompiled part of std defines this.
+const PERSONALITY: &[u8] = b"rust_eh_personality";
+/// A function with a loop's contract calls this.
+const CONTRACT_MARK: &[u8] = b"@__surety_has_contract(";
 
 /// How closely a function is checked. Each level has the checks of those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -28,13 +33,16 @@ pub(super) enum Scrutiny {
 impl Scrutiny {
     pub fn of(program: &Program, symbol: Symbol) -> Scrutiny {
         let (module, entry) = program.entry(symbol);
-        if !program.is_checked() || module.is_library() {
+        let is_optimised = || program.defines_in(program.module_number(symbol), PERSONALITY);
+        if !program.is_checked() || module.is_library() && is_optimised() {
             return Scrutiny::None;
         }
         let text = module.text_of(entry);
         let signature = &text[..crate::module::line_end(text, 0)];
         let subprogram = number_after(signature, b"!dbg !").and_then(|number| Node::find(module, number));
-        let file = subprogram.and_then(|node| node.child(b"file")?.path()).unwrap_or_default();
+        let Some(file) = subprogram.and_then(|node| node.child(b"file")?.path()) else {
+            return Scrutiny::by_name(program.name(symbol), module.is_library());
+        };
         let is_rust = program.name(symbol).starts_with("_R") || file.ends_with(".rs");
         let is_std = file.starts_with("/rustc/") || file.starts_with("/rust/deps/") || file.contains("/rustlib/src/");
         match (is_rust, is_std) {
@@ -44,11 +52,27 @@ impl Scrutiny {
             (true, true) => Scrutiny::Std,
         }
     }
+
+    /// With no debug information to go by. The first crate in a mangled name is the one that defines the function.
+    fn by_name(name: &str, is_in_library: bool) -> Scrutiny {
+        let path = name.strip_prefix("_R").and_then(|name| Some(name.split_once("Cs")?.1.split_once('_')?.1));
+        match path {
+            Some(path) if PRIMITIVE_PATHS.iter().any(|start| path.starts_with(start)) => Scrutiny::Primitive,
+            Some(path) if STD_CRATES.iter().any(|start| path.starts_with(start)) => Scrutiny::Std,
+            None if !is_in_library => Scrutiny::None,
+            _ => Scrutiny::User,
+        }
+    }
 }
 
 impl Translator<'_, '_> {
     pub(super) fn has_variables(&self) -> bool {
         self.scrutiny == Scrutiny::User
+    }
+
+    /// The reader's text must still be the whole function.
+    pub(super) fn note_contract(&mut self) {
+        self.out.function.has_contract = self.has_variables() && self.says(CONTRACT_MARK);
     }
 
     /// A variable with no lifetime markers lives through the whole call.
@@ -75,7 +99,6 @@ impl Translator<'_, '_> {
 
     /// The reader stands after the name, and does so again afterwards.
     pub(super) fn note_callee(&mut self, name: &[u8]) -> Reading<()> {
-        self.out.function.has_contract |= self.has_variables() && name == OPENS_CONTRACT;
         if name == b"llvm.assume" && self.scrutiny >= Scrutiny::Primitive {
             let start = self.reader.at;
             let arguments = self.arguments()?;
@@ -94,9 +117,9 @@ impl Translator<'_, '_> {
             values.iter().for_each(|&value| self.out.push(Action::Check(Rule::Initialised, [value; 2])));
         }
         // A value in a function's own slot was valid when it came, or is a transmutation, which has an assumption.
-        let (&[value], true) = (values, self.scrutiny >= Scrutiny::Primitive && !self.is_in_slot(address)) else {
-            return;
-        };
+        // But a contract makes slots arbitrary, and then their ranges tell the engine what they can hold.
+        let may_be_invalid = self.out.function.has_contract || !self.is_in_slot(address);
+        let (&[value], true) = (values, self.scrutiny >= Scrutiny::Primitive && may_be_invalid) else { return };
         if self.says(b"!nonnull") {
             let is_valid = self.out.test_with(TestOp::Ne, value, 0);
             self.promise(Promise::ValidValue, is_valid);

@@ -87,6 +87,7 @@ struct Label {
 
 impl<'p> Translator<'p, '_> {
     fn function(&mut self) -> Reading<()> {
+        self.note_contract();
         let text = self.reader.text;
         let mut end = line_end(text, 0);
         self.reader.cursor = Cursor::new(&text[..end]);

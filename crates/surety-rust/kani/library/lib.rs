@@ -9,7 +9,9 @@
         const_eval_select,
         core_intrinsics,
         fn_traits,
+        generic_const_exprs,
         layout_for_ptr,
+        ptr_metadata,
         specialization,
         tuple_trait,
         unboxed_closures
@@ -26,6 +28,14 @@ mod hooks;
 #[doc(hidden)]
 pub mod internal;
 pub mod invariant;
+#[doc(hidden)]
+pub mod iteration;
+#[doc(hidden)]
+pub mod loops;
+pub mod mem;
+mod pointer;
+#[doc(hidden)]
+pub mod quantifiers;
 pub mod shadow;
 pub mod slice;
 mod unstable;
@@ -37,6 +47,7 @@ pub use futures::{RoundRobin, block_on, block_on_with_spawn, spawn, yield_now};
 pub use invariant::Invariant;
 #[cfg(surety_build)]
 pub use kani_macros::*;
+pub use pointer::*;
 
 /// The attributes of function contracts, under their other path.
 #[cfg(surety_build)]

@@ -45,6 +45,21 @@ pub fn size_behind<T: ?Sized>(pointer: *const T) -> usize {
     size_of_val(unsafe { &*pointer })
 }
 
+pub fn align_behind<T: ?Sized>(pointer: *const T) -> usize {
+    #[cfg(surety_build)]
+    return unsafe { std::mem::align_of_val_raw(pointer) };
+    #[cfg(not(surety_build))]
+    align_of_val(unsafe { &*pointer })
+}
+
+/// Whether a pointer to the type carries a length.
+pub fn ends_in_slice<T: ?Sized>(pointer: *const T) -> bool {
+    #[cfg(surety_build)]
+    return std::any::type_name_of_val(&std::ptr::metadata(pointer)) == "usize";
+    #[cfg(not(surety_build))]
+    (size_of_val(&pointer) > size_of::<usize>())
+}
+
 /// Every type has this. A contract needs `Arbitrary` only if some harness puts it in its function's place.
 pub trait Havoc {
     /// Overwrites the value that takes up these bytes with any other, and drops nothing.

@@ -9,24 +9,34 @@ mod contract;
 mod derive;
 mod function;
 mod harness;
+mod loops;
 mod tokens;
 
 use proc_macro::TokenStream;
 
 /// Whichever attribute of a group the compiler expands first deals with them all.
 macro_rules! attributes {
-    ($expand:path: $($name:ident)*) => {
+    ($expand:expr => $($name:ident)*) => {
         $(#[cfg_attr(surety_build, proc_macro_attribute)]
         pub fn $name(arguments: TokenStream, item: TokenStream) -> TokenStream {
             let first = function::Attribute::new(stringify!($name), arguments);
-            let expanded = function::Function::parse(item.clone()).and_then(|function| $expand(first, function));
+            let expanded = $expand(first, item.clone());
             expanded.unwrap_or_else(|problem| tokens::error(&format!("`kani::{}` {problem}", stringify!($name)), item))
         })*
     };
 }
 
-attributes!(harness::expand: proof proof_for_contract should_panic solver stub stub_verified unwind use_stub_set);
-attributes!(contract::expand: ensures modifies recursion requires);
+attributes!(on_harness => proof proof_for_contract should_panic solver stub stub_verified unwind use_stub_set);
+attributes!(on_function => ensures modifies recursion requires);
+attributes!(loops::expand => loop_decreases loop_invariant loop_modifies);
+
+fn on_harness(first: function::Attribute, item: TokenStream) -> Result<TokenStream, String> {
+    harness::expand(first, function::Function::parse(item)?)
+}
+
+fn on_function(first: function::Attribute, item: TokenStream) -> Result<TokenStream, String> {
+    contract::expand(first, function::Function::parse(item)?)
+}
 
 #[cfg_attr(surety_build, proc_macro)]
 pub fn stub_set(input: TokenStream) -> TokenStream {

@@ -37,12 +37,16 @@ pub struct Build {
     pub harnesses: Vec<Harness>,
     /// The files that the crate is made of.
     pub files: Vec<PathBuf>,
+    /// Makes the object files of whatever else is in `modules`, for a native run, in the folder that it is given.
+    pub foreign_objects: Option<ForeignObjects>,
     /// Where each of the user's files is, by its name in results.
     paths: Arc<HashMap<PathBuf, PathBuf>>,
     index: OnceLock<(Program, Functions)>,
     pub(super) native: OnceLock<Result<Native, String>>,
     pub(super) compiler: Compiler,
 }
+
+pub type ForeignObjects = Box<dyn Fn(&Path) -> Result<Vec<PathBuf>, String> + Send + Sync>;
 
 /// Runs rustc on one crate.
 pub(super) struct Compiler {
@@ -109,7 +113,16 @@ impl Tools {
         modules.extend(unit.dependencies.iter().chain(&self.library.modules).cloned());
         let paths = files.iter().chain(&unit.companions).map(|path| (file_key(&unit.show(path)), path.clone()));
         let paths = Arc::new(paths.collect());
-        Ok(Build { modules, harnesses, files, paths, index: OnceLock::new(), native: OnceLock::new(), compiler })
+        Ok(Build {
+            modules,
+            harnesses,
+            files,
+            foreign_objects: None,
+            paths,
+            index: OnceLock::new(),
+            native: OnceLock::new(),
+            compiler,
+        })
     }
 }
 
@@ -144,10 +157,18 @@ impl Build {
         let (compiler, program) = (&self.compiler, self.compiler.scratch.path().join("tests"));
         let mut command = compiler.command(NATIVE_FLAGS);
         command.env("SURETY_PLAYBACK", "1").arg(compiler.dialect.link("force:surety_playback", PLAYBACK));
+        command.args(self.foreign_flags()?);
         match Run::start(command.arg(joined("--emit=link=", &program)))?.finish()? {
             Outcome::Success(_) => Ok(Command::new(program)),
             Outcome::Failure(diagnostics) => Err(compiler.error(&diagnostics)),
         }
+    }
+
+    /// What links a native program with the code that is not Rust.
+    pub(super) fn foreign_flags(&self) -> Result<Vec<std::ffi::OsString>, Error> {
+        let objects = self.foreign_objects.as_ref().map(|make| make(self.compiler.scratch.path()));
+        let objects = objects.transpose().map_err(Error::Toolchain)?.unwrap_or_default();
+        Ok(objects.iter().map(|object| joined("-Clink-arg=", object)).collect())
     }
 
     fn linker(&self) -> Linker<'_> {

@@ -44,7 +44,7 @@ pub(super) struct Native {
 impl Build {
     /// Runs a harness on a tape in a fresh process. The first call builds the program.
     pub fn replay(&self, harness: &Harness, links: &Links, tape: &[u128], limits: ReplayLimits) -> Ending {
-        let native = self.native.get_or_init(|| Native::build(&self.compiler).map_err(|error| error.to_string()));
+        let native = self.native.get_or_init(|| Native::build(self).map_err(|error| error.to_string()));
         match native {
             Ok(native) => {
                 native.run(harness, links, tape, limits).unwrap_or_else(|error| Ending::Unable(error.to_string()))
@@ -55,15 +55,17 @@ impl Build {
 }
 
 impl Native {
-    fn build(compiler: &Compiler) -> Result<Native, Error> {
+    fn build(build: &Build) -> Result<Native, Error> {
+        // The store's key knows only the Rust code.
+        let (compiler, is_kept) = (&build.compiler, build.foreign_objects.is_none());
         let program = compiler.scratch.path().join(PROGRAM);
-        if let Some(stored) = compiler.store.get_bytes(PROGRAM) {
+        if let Some(stored) = compiler.store.get_bytes(PROGRAM).filter(|_| is_kept) {
             let written = fs::write(&program, stored)
                 .and_then(|()| fs::set_permissions(&program, PermissionsExt::from_mode(0o700)));
             written.map_err(Error::io("write", &program))?;
         } else {
-            link(compiler, &program)?;
-            compiler.store.put_with(PROGRAM, || fs::read(&program).ok());
+            link(build, &program)?;
+            compiler.store.put_with(PROGRAM, || fs::read(&program).ok().filter(|_| is_kept));
         }
         let listing = surety_process::run(Command::new("nm").arg("-P").arg(&program))?;
         let mut addresses = HashMap::<_, Vec<_>>::new();
@@ -130,13 +132,14 @@ fn function(line: &str) -> Option<(&str, i64)> {
 
 /// Builds the program. A foreign function that nothing defines must not stop the other harnesses from being run, and
 /// needs an address if it is to have a stub. So each gets a body, which no witness reaches.
-fn link(compiler: &Compiler, program: &Path) -> Result<(), Error> {
-    let mut missing = BTreeSet::new();
+fn link(build: &Build, program: &Path) -> Result<(), Error> {
+    let (compiler, mut missing) = (&build.compiler, BTreeSet::new());
     loop {
         let mut command = compiler.harness_command(NATIVE_FLAGS);
         // A function that LLVM had inlined could not be given a stub.
         command.args(["-Cno-prepopulate-passes", "-Cpasses=name-anon-globals", "-Cstrip=debuginfo"]);
         command.arg(compiler.dialect.link("force:surety_replay", REPLAY)).arg(joined("--emit=link=", program));
+        command.args(build.foreign_flags()?);
         if !missing.is_empty() {
             command
                 .arg("-Zunstable-options")

@@ -1,5 +1,6 @@
 //! From one harness to its verdict.
 
+use super::c_library::{self, CLibrary};
 use super::{explain, playback, witness};
 use crate::verify::Arguments;
 use crate::verify::report::{Cover, CoverStatus, Finding, Outcome, Verdict};
@@ -14,6 +15,8 @@ use surety_rust::kani::{Build, Ending, Harness, Links};
 const CALLED: &str = "the function under proof is called";
 /// The kinds of check that are no panics here, but that are in Kani, and that a native run makes too.
 const CONTRACT_KINDS: [&str; 2] = ["precondition", "postcondition"];
+/// A native run makes these too.
+const LOOP_KINDS: [&str; 3] = ["invariant-base", "invariant-step", "decreases"];
 const MOST_REPLAYS: usize = 8;
 
 pub struct Job<'a> {
@@ -21,6 +24,7 @@ pub struct Job<'a> {
     pub build: &'a Build,
     /// For harnesses in which no function takes another's place.
     pub program: &'a Program,
+    pub c: &'a CLibrary,
     pub harness: &'a Harness,
 }
 
@@ -37,7 +41,8 @@ struct Confirmed {
 impl Job<'_> {
     pub fn decide(&self) -> Outcome {
         let start = Instant::now();
-        let outcome = match self.build.link(self.harness, !self.arguments.kani.no_assert_contracts) {
+        let links = self.build.link(self.harness, !self.arguments.kani.no_assert_contracts);
+        let outcome = match self.c.unsupported.clone().map_or(links, Err) {
             Ok(links) => self.judge(self.search(&links), &links),
             Err(why) => Outcome { verdict: Verdict::Unsupported, ..self.inconclusive(why) },
         };
@@ -62,16 +67,17 @@ impl Job<'_> {
         let program = own.as_ref().unwrap_or(self.program);
         let entry = program.lookup(&self.harness.symbol).expect("the harness was read from these modules");
         let usual = self.arguments.settings();
+        let (is_rust, is_c) = (self.build.is_user_file(), self.c.is_user_file());
         let settings = Settings {
             rules: Some(Rules {
                 language: Language::Rust,
-                is_deductive: false,
+                is_deductive: self.c.is_deductive,
                 unchecked: self.arguments.no_check.clone(),
             }),
             unwind: self.unwind().map(|bound| bound.saturating_sub(1)),
             // Where a panic is expected, the verdict still needs every path.
             effort_after_failure: if self.harness.should_panic { u64::MAX } else { usual.effort_after_failure },
-            is_user_file: self.build.is_user_file(),
+            is_user_file: std::sync::Arc::new(move |file| is_rust(file) || is_c(file)),
             ..usual
         };
         search(program, entry, &settings)
@@ -83,6 +89,7 @@ impl Job<'_> {
         if self.arguments.verbose {
             outcome.invariants = crate::report::Invariant::all_of(&exploration);
         }
+        outcome.assumes.extend(self.c.assumptions.iter().cloned());
         if self.arguments.kani.no_unwinding_checks {
             exploration.gaps.retain(|gap| !matches!(gap.kind, GapKind::Unwind(_)));
         }
@@ -152,7 +159,12 @@ impl Job<'_> {
     fn obstacle(&self, violation: &Violation) -> Option<&'static str> {
         if violation.is_summarised() {
             Some("the trace passes through a state that a contract allows, which no real run need reach")
-        } else if !is_panic(violation) {
+        } else if c_library::needs_memory(violation) {
+            Some("it needs certain bytes in C's uninitialised memory")
+        } else if !is_panic(violation)
+            && !c_library::is_tested(violation)
+            && !LOOP_KINDS.contains(&&*violation.check.kind)
+        {
             Some("a native run has no such check")
         } else {
             self.arguments.no_replay.then_some("--no-replay was given")

@@ -1,5 +1,6 @@
 //! Rust harnesses in Kani's dialect.
 
+mod c_library;
 mod decide;
 mod explain;
 mod flags;
@@ -21,15 +22,16 @@ use surety_ir::Program;
 use surety_rust::kani::Harness;
 
 pub fn verify(arguments: &Arguments, sources: &Sources, report: &mut Report) -> anyhow::Result<()> {
-    let builds = inputs::build(arguments, sources, &mut report.errors)?;
+    let mut builds = inputs::build(arguments, sources, &mut report.errors)?;
+    let libraries = c_library::link(arguments, &mut builds)?;
     if let Some(filter) = &arguments.kani.playback {
         return playback::run(&builds, filter, report);
     }
     let programs: Vec<_> =
         builds.iter().map(|it| Program::checked(it.modules.clone(), surety_engine::keeps_call)).collect();
     let mut jobs = Vec::new();
-    for (build, program) in builds.iter().zip(&programs) {
-        jobs.extend(build.harnesses.iter().map(|harness| Job { arguments, build, program, harness }));
+    for ((build, program), c) in builds.iter().zip(&programs).zip(&libraries) {
+        jobs.extend(build.harnesses.iter().map(|harness| Job { arguments, build, program, c, harness }));
     }
     if report.errors.is_empty() {
         report.errors.extend(unmatched(arguments, &jobs));
