@@ -1,11 +1,13 @@
 //! The command line of Surety: one module for each command, and the reports and scheduling that they share.
 
+mod agent;
 mod check;
 mod contract;
 mod doctor;
 mod files;
 mod interrupt;
 mod ledger;
+mod llm;
 mod merge;
 mod refine;
 mod report;
@@ -35,6 +37,7 @@ pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
         Command::Ledger(arguments) => ledger::run(*arguments),
         Command::Refine(arguments) => refine::run(*arguments),
         Command::Contract(words) => contract::run(words),
+        Command::Agent(arguments) => agent::run(*arguments),
         Command::Merge(arguments) => merge::run(*arguments),
         Command::Doctor => doctor::run(),
     });
@@ -80,6 +83,8 @@ enum Command {
     Refine(Box<refine::Arguments>),
     /// Does this smart contract keep its invariants?
     Contract(contract::Words),
+    /// Have a language model write or repair a function, until it is proved
+    Agent(Box<agent::Arguments>),
     /// Join the results of `check --shard I/N --json`, or of `suite --shard I/N`
     Merge(Box<merge::Arguments>),
     /// Find missing tools, and say how to get them

@@ -34,6 +34,10 @@ impl Workspace {
         Ok(Workspace { cargo, manifest, metadata })
     }
 
+    pub fn root(&self) -> &Path {
+        &self.metadata.workspace_root
+    }
+
     pub fn cargo(&self) -> &Cargo {
         &self.cargo
     }
