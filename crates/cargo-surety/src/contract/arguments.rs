@@ -1,6 +1,8 @@
 //! The command line of `contract`. It is parsed apart from the rest, since its format has rules of its own: bad usage
 //! exits with 1, and an unknown flag does not stop the run.
 
+use super::extract::{Drafting, Extract};
+use super::provenance::Accept;
 use crate::{Status, terminal};
 use clap::error::{ContextKind, ErrorKind};
 use clap::{Args, Parser, value_parser};
@@ -25,6 +27,10 @@ pub enum Action {
     Check(Check),
     /// Decide a binding, and log the verdict beside the hash of the contract's source
     Verify(Verify),
+    /// Have a language model draft a binding from Solidity and English
+    Extract(Extract),
+    /// Record that you have reviewed a model's binding
+    Accept(Accept),
     /// Test the compiled contract with Halmos: against a binding, or with the project's own `check_` tests
     Bytecode(Bytecode),
     /// Would the invariants notice a dropped guard or a wrong effect?
@@ -51,13 +57,15 @@ pub struct Verify {
     pub source: PathBuf,
     /// Its properties, in English
     pub properties: PathBuf,
-    /// The binding, as JSON
+    /// The binding, as JSON [default: a language model drafts one]
     #[arg(long, value_name = "FILE")]
-    pub binding: PathBuf,
+    pub binding: Option<PathBuf>,
     #[command(flatten)]
     pub options: Options,
     #[command(flatten)]
     pub log: Log,
+    #[command(flatten)]
+    pub drafting: Drafting,
 }
 
 #[derive(Args)]

@@ -26,7 +26,7 @@ pub struct Subject {
 
 pub struct Author {
     pub provider: String,
-    pub model: String,
+    pub model: Option<String>,
     pub input_tokens: usize,
     pub output_tokens: usize,
 }
@@ -57,7 +57,7 @@ impl Subject {
             ("verdict", solver.get("verdict").cloned().into()),
             ("solver_output_sha256", sha256(solver.compact().as_bytes()).into()),
             ("llm_provider", author.map(|author| &author.provider).into()),
-            ("llm_model", author.map(|author| &author.model).into()),
+            ("llm_model", author.and_then(|author| author.model.as_ref()).into()),
             ("llm_input_tokens", author.map_or(0, |author| author.input_tokens).into()),
             ("llm_output_tokens", author.map_or(0, |author| author.output_tokens).into()),
             ("duration_ms", milliseconds.into()),

@@ -2,7 +2,8 @@
 
 use super::arguments::{Check, Log, Options, Verify};
 use super::audit::{self, Subject};
-use super::{json, text};
+use super::provenance::{self, Provenance};
+use super::{extract, json, text};
 use crate::{Status, files, interrupt, terminal, workers};
 use anyhow::{Context, anyhow};
 use std::path::Path;
@@ -11,21 +12,26 @@ use surety_contract::{Json, Outcome, Semantics, Status as Verdict, System, Warni
 
 pub fn check(arguments: &Check) -> anyhow::Result<Status> {
     let binding = read_json(&arguments.file)?;
-    let subject = Subject::new(&arguments.file, binding.compact().as_bytes(), "(pre-reviewed binding)".to_owned());
+    let author = Provenance::unreviewed(&binding).map(|mark| mark.author());
+    let origin = if author.is_some() { "(unreviewed binding)" } else { "(pre-reviewed binding)" };
+    let mut subject = Subject::new(&arguments.file, binding.compact().as_bytes(), origin.to_owned());
+    subject.author = author;
     decide(&binding, &subject, None, &arguments.options, &arguments.log)
 }
 
 pub fn verify(arguments: &Verify) -> anyhow::Result<Status> {
-    let binding = read_json(&arguments.binding)?;
-    decide(&binding, &subject_of(arguments)?, Some(untied(&arguments.source)), &arguments.options, &arguments.log)
+    let Some(path) = &arguments.binding else { return extract::verify(arguments) };
+    let (binding, mut subject) = (read_json(path)?, subject_of(arguments)?);
+    subject.author = Provenance::unreviewed(&binding).map(|mark| mark.author());
+    decide(&binding, &subject, Some(untied(&arguments.source)), &arguments.options, &arguments.log)
 }
 
-fn subject_of(arguments: &Verify) -> anyhow::Result<Subject> {
+pub fn subject_of(arguments: &Verify) -> anyhow::Result<Subject> {
     let read = |path: &Path| std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()));
     Ok(Subject::new(&arguments.source, read(&arguments.source)?.as_bytes(), read(&arguments.properties)?))
 }
 
-fn untied(source: &Path) -> Warning {
+pub fn untied(source: &Path) -> Warning {
     let message =
         format!("{} is hashed, not compared with the binding; `contract bytecode` compares them", source.display());
     Warning { kind: "source_not_checked", message }
@@ -68,6 +74,7 @@ pub fn decide(
     };
     interrupt::wait_if_interrupted();
     outcome.warnings.extend(caveat);
+    outcome.warnings.extend(Provenance::of(binding).into_iter().flat_map(|mark| mark.warnings(&system)));
     let solver = json::solver(&system, &outcome);
     let milliseconds = start.elapsed().as_millis() as usize;
     let logged = audit::append(log, subject.entry(binding, &solver, milliseconds)?);
@@ -77,7 +84,9 @@ pub fn decide(
             ("verdict", outcome.verdict.word().into()),
             ("stage", "complete".into()),
             ("binding", binding.clone()),
+            ("bindingSource", if subject.author.is_some() { "llm" } else { "provided" }.into()),
             ("solver", solver),
+            ("llmUsage", subject.author.as_ref().map(provenance::usage).into()),
             ("durationMs", milliseconds.into()),
             ("auditEntryId", logged.as_ref().ok().map(|receipt| &receipt.id).into()),
             ("contractSha256", Json::from(&subject.sha256)),
@@ -85,6 +94,7 @@ pub fn decide(
         ]);
         terminal::print(&json::with_meaning(report, &system, &outcome, options.bounds()).pretty())?;
     } else {
+        Provenance::unreviewed(binding).iter().try_for_each(|mark| terminal::print_styled(&mark.review(&system)))?;
         terminal::print_styled(&text::outcome(&system, &outcome, options.bounds(), logged.as_ref().ok()))?;
     }
     logged.context("the verdict was not logged")?;

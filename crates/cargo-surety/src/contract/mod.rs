@@ -4,8 +4,10 @@ mod arguments;
 mod audit;
 mod bytecode;
 mod check;
+mod extract;
 mod json;
 mod mutate;
+mod provenance;
 mod text;
 mod trace;
 
@@ -22,6 +24,8 @@ pub fn run(words: Words) -> anyhow::Result<Status> {
     match action {
         Action::Check(arguments) => check::check(&arguments),
         Action::Verify(arguments) => check::verify(&arguments),
+        Action::Extract(arguments) => extract::extract(&arguments),
+        Action::Accept(arguments) => provenance::accept(&arguments),
         Action::Bytecode(arguments) => bytecode::run(&arguments),
         Action::Mutate(arguments) => mutate::run(&arguments),
         Action::Audit(arguments) => audit::run(&arguments),

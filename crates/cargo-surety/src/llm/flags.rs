@@ -26,25 +26,25 @@ or set SURETY_LLM_PROVIDER, SURETY_LLM_MODEL, SURETY_LLM_URL or SURETY_LLM_COMMA
 #[group(id = "llm")]
 pub struct Flags {
     /// anthropic, openai, deepseek, or compatible for any other server with OpenAI's format
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, global = true, value_name = "NAME")]
     llm_provider: Option<Provider>,
     /// The model, as its provider names it
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, global = true, value_name = "NAME")]
     llm_model: Option<String>,
     /// The server's address. Without a provider it means `compatible`
-    #[arg(long, value_name = "URL")]
+    #[arg(long, global = true, value_name = "URL")]
     llm_url: Option<String>,
     /// A shell command that reads a prompt on standard input and prints an answer
-    #[arg(long, value_name = "CMD", conflicts_with_all = ["llm_provider", "llm_url"])]
+    #[arg(long, global = true, value_name = "CMD", conflicts_with_all = ["llm_provider", "llm_url"])]
     llm_command: Option<String>,
     /// Most time for one answer [default: 300]
-    #[arg(long, value_name = "SECONDS")]
+    #[arg(long, global = true, value_name = "SECONDS")]
     llm_timeout: Option<Seconds>,
     /// How often to send again after overload, a rate limit or a time-out [default: 2]
-    #[arg(long, value_name = "N")]
+    #[arg(long, global = true, value_name = "N")]
     llm_retries: Option<u32>,
     /// Most tokens of one answer [default: 8192]
-    #[arg(long, value_name = "N")]
+    #[arg(long, global = true, value_name = "N")]
     llm_max_tokens: Option<NonZeroU32>,
 }
 

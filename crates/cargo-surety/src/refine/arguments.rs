@@ -101,6 +101,8 @@ pub struct Flags {
     /// Ignored
     #[arg(long, global = true, value_name = "IMAGE")]
     esbmc_image: Option<String>,
+    #[command(flatten)]
+    pub prose: super::interpret::Flags,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

@@ -1,6 +1,7 @@
 //! `refine batch`: every pair in a folder, on all cores.
 
 use super::arguments::Flags;
+use super::interpret::{Interpreter, add_prose};
 use super::pair::Pair;
 use super::report::{self, Comparison, Verdict};
 use super::{FAILED, compare, compare_on_worker, stem, text};
@@ -50,7 +51,7 @@ struct Lines {
     waiting: BTreeMap<usize, String>,
 }
 
-pub fn run(folder: &Path, flags: &Flags) -> anyhow::Result<Status> {
+pub fn run(folder: &Path, flags: &Flags, interpreter: Option<&Interpreter>) -> anyhow::Result<Status> {
     let paths: Vec<(usize, PathBuf)> = json_files(folder)?.into_iter().enumerate().collect();
     let (toolchain, options) = (compare::toolchain(&compare::announce_build)?, flags.options());
     let (progress, lines) = (terminal::progress("Comparing", paths.len()), Mutex::new(Lines::default()));
@@ -59,7 +60,7 @@ pub fn run(folder: &Path, flags: &Flags) -> anyhow::Result<Status> {
         progress.set_message(escape(&file));
         let compared = Pair::read(path).and_then(|pair| {
             function.clone_from(&pair.function.name);
-            compare_on_worker(&toolchain, &pair, &file, &options)
+            compare_on_worker(&toolchain, &pair, &file, &options).map(|found| add_prose(interpreter, &pair, found))
         });
         interrupt::wait_if_interrupted();
         let failed = |error| Outcome::Failed { error: format!("{error:#}"), equivalent: false };

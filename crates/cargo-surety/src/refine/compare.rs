@@ -60,7 +60,7 @@ pub fn compare(toolchain: &Toolchain, pair: &Pair, name: &str, options: &Options
         let again = subject.check(&questions, bounds.doubled(), options, &mut replays);
         claims.into_iter().zip(again).for_each(|(first, second)| *first = validated(first, second, bounds));
     }
-    Ok(Comparison { reference: options.reference, checks, bounds })
+    Ok(Comparison { reference: options.reference, checks, bounds, interpretations: None })
 }
 
 /// The second verdict stands, since its bounds include the first's.

@@ -4,6 +4,7 @@ mod arguments;
 mod batch;
 mod bounds;
 mod compare;
+mod interpret;
 mod names;
 mod pair;
 mod replay;
@@ -18,6 +19,7 @@ mod wording;
 pub use self::arguments::{Arguments, shield_clauses};
 use self::arguments::{Command, Flags, Format};
 use self::compare::Options;
+use self::interpret::Interpreter;
 use self::pair::Pair;
 use self::report::Comparison;
 use crate::{Status, files, interrupt, terminal, workers};
@@ -32,13 +34,17 @@ pub fn run(Arguments { command, flags }: Arguments) -> anyhow::Result<Status> {
     if let ignored @ [_, ..] = &flags.ignored()[..] {
         terminal::note(&format!("ignoring {}: Surety has an engine of its own", ignored.join(" and ")));
     }
+    let interpreter = flags.prose.interpreter()?;
+    let interpreter = interpreter.as_ref();
+    let is_plain = matches!(command, Command::Selftest { .. } | Command::Tui { .. });
+    anyhow::ensure!(interpreter.is_none() || !is_plain, "--interpret is for compare, quick and batch");
     let status = match &command {
-        Command::Compare { file } => Pair::read(file).and_then(|pair| one(&pair, &stem(file), &flags)),
+        Command::Compare { file } => Pair::read(file).and_then(|pair| one(&pair, &stem(file), &flags, interpreter)),
         Command::Quick(quick) => {
             let pair = quick.pair()?;
-            one(&pair, &pair.function.name, &flags)
+            one(&pair, &pair.function.name, &flags, interpreter)
         }
-        Command::Batch { dir } => batch::run(dir, &flags),
+        Command::Batch { dir } => batch::run(dir, &flags, interpreter),
         Command::Selftest { dir } => selftest::run(dir.as_deref(), &flags),
         Command::Tui { dir } => tui::run(dir.as_deref().unwrap_or(Path::new(".")), flags.options()),
     };
@@ -55,14 +61,15 @@ pub fn run(Arguments { command, flags }: Arguments) -> anyhow::Result<Status> {
     })
 }
 
-fn one(pair: &Pair, name: &str, flags: &Flags) -> anyhow::Result<Status> {
+fn one(pair: &Pair, name: &str, flags: &Flags, interpreter: Option<&Interpreter>) -> anyhow::Result<Status> {
     let (toolchain, options) = (compare::toolchain(&compare::announce_build)?, flags.options());
     let comparison = compare_on_worker(&toolchain, pair, name, &options)?;
     interrupt::wait_if_interrupted();
+    let comparison = interpret::add_prose(interpreter, pair, comparison);
     let json = report::to_json(&comparison);
     match flags.format {
         Format::Json => terminal::print(&json)?,
-        Format::Text => terminal::print_styled(&text::render(pair, &comparison))?,
+        Format::Text => terminal::print_styled(&(text::render(pair, &comparison) + &interpret::render(&comparison)))?,
     }
     if let Some(folder) = &options.work_dir {
         terminal::note(&format!("the generated C++ is in {}", folder.display()));

@@ -12,6 +12,8 @@ pub struct Comparison {
     /// In the order of [`Question::all`].
     pub checks: Vec<Check>,
     pub bounds: Bounds,
+    /// Under `--interpret`, a language model's prose by the alias of each refuted check.
+    pub interpretations: Option<IndexMap<&'static str, String>>,
 }
 
 /// One of the six implications.
@@ -180,6 +182,7 @@ impl Serialize for Comparison {
         map.serialize_entry("verifier", "surety")?;
         let Bounds { unwind, vec_size, is_inferred, .. } = self.bounds;
         map.serialize_entry("bounds", &BoundsJson { unwind, vec_max_size: vec_size, auto_inferred: is_inferred })?;
+        self.interpretations.iter().try_for_each(|prose| map.serialize_entry("interpretations", prose))?;
         map.end()
     }
 }

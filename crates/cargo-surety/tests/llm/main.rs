@@ -2,6 +2,8 @@
 
 mod agent;
 mod client;
+mod extract;
+mod interpret;
 mod server;
 mod settings;
 #[path = "../support/mod.rs"]
@@ -22,6 +24,7 @@ fn isolated(sandbox: &Sandbox) -> Command {
             command.env_remove(name);
         }
     }
+    command.env_remove("COUNTERFLOW_AUDIT");
     command
 }
 

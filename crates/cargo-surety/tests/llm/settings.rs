@@ -10,13 +10,22 @@ fn a_key_or_a_projects_file_chooses_no_provider() {
     let server = Server::saying(&[]);
     let sandbox = Sandbox::new();
     sandbox.write(".env", format!("SURETY_LLM_URL={}\n", server.address()));
-    let mut command = isolated(&sandbox);
-    for provider in ["ANTHROPIC", "OPENAI", "DEEPSEEK"] {
-        command.env(format!("{provider}_API_KEY"), KEY).env(format!("{provider}_MODEL"), "m");
-        command.env(format!("{provider}_BASE_URL"), server.address());
+    sandbox.write("a.sol", "");
+    let features: [&[&str]; 4] = [
+        &["agent", "anything"],
+        &["contract", "extract", "a.sol", "a.sol"],
+        &["contract", "verify", "a.sol", "a.sol"],
+        &["refine", "quick", "--signature", "int f(int a)", "--interpret"],
+    ];
+    for feature in features {
+        let mut command = isolated(&sandbox);
+        for provider in ["ANTHROPIC", "OPENAI", "DEEPSEEK"] {
+            command.env(format!("{provider}_API_KEY"), KEY).env(format!("{provider}_MODEL"), "m");
+            command.env(format!("{provider}_BASE_URL"), server.address());
+        }
+        let unset = run(command.args(feature));
+        unset.exits(2).complains(&["none is set", "--llm-provider anthropic", "--llm-url", "--llm-command"]);
     }
-    let unset = run(command.args(["agent", "anything"]));
-    unset.exits(2).complains(&["none is set", "--llm-provider anthropic", "--llm-url", "--llm-command"]);
     assert!(server.requests().is_empty());
 }
 
