@@ -22,5 +22,5 @@ pub use body::*;
 pub use error::Error;
 pub use module::Module;
 pub use names::Name;
-pub use program::{Definition, Global, Program, Redirect, Relocation, Symbol};
+pub use program::{Definition, Global, Program, Redirect, Relocation, Scope, Symbol};
 pub use source::{Location, SourceFrame};

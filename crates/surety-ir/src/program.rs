@@ -58,6 +58,8 @@ pub struct Redirect {
 
 pub struct Program {
     modules: Vec<Arc<Module>>,
+    /// That of each module. Where there is none, every module sees every other.
+    scopes: Vec<Scope>,
     /// The first symbol of each module.
     starts: Vec<u32>,
     cells: Vec<OnceLock<Box<Cell>>>,
@@ -66,6 +68,17 @@ pub struct Program {
     is_checked: bool,
     redirects: FxHashMap<Symbol, Redirect>,
     pub(crate) fingerprints: Fingerprints,
+}
+
+/// Which modules a module's names resolve in, so that two programs with the same names can lie side by side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// It sees every module.
+    Outer,
+    /// It sees the shared ones, and those with the same number.
+    Private(usize),
+    /// It sees the shared ones.
+    Shared,
 }
 
 /// What has been worked out about a symbol.
@@ -93,8 +106,8 @@ impl Program {
             starts.push(cells.len() as u32);
             cells.resize_with(cells.len() + module.index.symbols.entries.len(), OnceLock::new);
         }
-        let (redirects, fingerprints) = (FxHashMap::default(), Fingerprints::default());
-        Program { modules, starts, cells, keeps_call, optimises: true, is_checked: false, redirects, fingerprints }
+        let (scopes, redirects, fingerprints) = Default::default();
+        Program { modules, scopes, starts, cells, keeps_call, optimises: true, is_checked: false, redirects, fingerprints }
     }
 
     /// Like [`Program::new`], but bodies keep what is needed to see undefined behaviour in Rust code: what is
@@ -113,9 +126,18 @@ impl Program {
         Program { redirects: redirects.into_iter().collect(), ..self }
     }
 
+    /// Gives each module a scope. This comes before anything is looked up.
+    pub fn with_scopes(self, scopes: Vec<Scope>) -> Program {
+        Program { scopes, ..self }
+    }
+
+    pub fn scope(&self, symbol: Symbol) -> Scope {
+        self.scope_of_module(self.module_number(symbol))
+    }
+
     /// Finds what a module that declares the name would reach, or else a definition that is internal to some module.
     pub fn lookup(&self, name: &str) -> Option<Symbol> {
-        let linked = self.link(name.as_bytes())?;
+        let linked = self.link(Scope::Outer, name.as_bytes())?;
         let internal = || self.candidates(name.as_bytes()).find(|&symbol| self.is_defined(symbol));
         let symbol = if self.is_defined(linked) { linked } else { internal().unwrap_or(linked) };
         Some(self.follow_aliases(symbol))
@@ -232,17 +254,22 @@ impl Program {
 
     fn link_in(&self, module: usize, name: &[u8]) -> Option<Symbol> {
         let own = self.find_in(module, name)?;
-        if self.is_defined(own) { Some(own) } else { self.link(name) }
+        if self.is_defined(own) { Some(own) } else { self.link(self.scope_of_module(module), name) }
     }
 
     /// The best definition for other modules, or else the first declaration.
-    fn link(&self, name: &[u8]) -> Option<Symbol> {
-        self.candidates(name).min_by_key(|&symbol| match self.entry(symbol) {
+    fn link(&self, from: Scope, name: &[u8]) -> Option<Symbol> {
+        let is_seen = |&symbol: &Symbol| from == Scope::Outer || [from, Scope::Shared].contains(&self.scope(symbol));
+        self.candidates(name).filter(is_seen).min_by_key(|&symbol| match self.entry(symbol) {
             (_, entry) if !entry.kind.is_definition() => 2,
             (_, entry) if entry.is_external => 0,
             (module, _) if module.is_library() => 1,
             _ => 3,
         })
+    }
+
+    fn scope_of_module(&self, module: usize) -> Scope {
+        self.scopes.get(module).copied().unwrap_or(Scope::Shared)
     }
 
     fn follow_aliases(&self, mut symbol: Symbol) -> Symbol {

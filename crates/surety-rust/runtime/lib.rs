@@ -3,13 +3,20 @@
 //! It is built twice for each toolchain. With `--cfg surety_engine` the hooks are left for the engine to answer.
 //! Without, they read a tape. The user's compiler builds it, so it keeps to what Rust 1.82 accepts.
 
+#[cfg(not(surety_engine))]
+mod batch;
+#[cfg(surety_engine)]
+mod comparison;
 #[cfg(surety_engine)]
 mod hooks;
 #[cfg(not(surety_engine))]
 #[path = "native.rs"]
 mod hooks;
+pub mod item;
 #[cfg(any(surety_engine, test))]
 mod models;
+mod observe;
+pub mod sides;
 mod source;
 
 pub use source::{Primitive, Source};

@@ -57,6 +57,16 @@ pub fn load(tape: Vec<u128>) {
     RUN.set(Run { tape: tape.into_iter(), ..Run::default() });
 }
 
+/// Starts afresh on another tape, within one process.
+pub fn restart(tape: Vec<u128>) {
+    let report = RUN.take().report;
+    RUN.set(Run { tape: tape.into_iter(), report, ..Run::default() });
+}
+
+pub fn journal() -> Vec<u128> {
+    RUN.with_borrow(|run| run.journal.clone())
+}
+
 pub fn enter(phase: Phase) {
     RUN.with_borrow_mut(|run| run.phase = phase);
 }

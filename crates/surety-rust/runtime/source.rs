@@ -80,6 +80,11 @@ impl Source<'static> {
         self
     }
 
+    /// Whether a rewound source has given all that it logged.
+    pub fn is_spent(self) -> bool {
+        self.0.is_some_and(|log| log.position.get() == Some(log.values.borrow().len()))
+    }
+
     integers!(u8 false, u16 false, u32 false, u64 false, u128 false, usize false);
     integers!(i8 true, i16 true, i32 true, i64 true, i128 true, isize true);
 

@@ -155,10 +155,10 @@ fn compile(library: &Library, unit: &Unit, request: &Request) -> Result<Build, E
 }
 
 /// What the compile for the engine gives.
-struct Emitted {
-    ir: String,
+pub(crate) struct Emitted {
+    pub(crate) ir: String,
     /// The user's files that rustc read.
-    files: Vec<PathBuf>,
+    pub(crate) files: Vec<PathBuf>,
 }
 
 impl Emitted {
@@ -172,16 +172,16 @@ impl Emitted {
     }
 }
 
-struct Builder<'a> {
-    library: &'a Library,
-    unit: &'a Unit,
-    request: &'a Request,
-    scratch: Scratch,
+pub(crate) struct Builder<'a> {
+    pub(crate) library: &'a Library,
+    pub(crate) unit: &'a Unit,
+    pub(crate) request: &'a Request,
+    pub(crate) scratch: Scratch,
 }
 
 impl Builder<'_> {
     /// The crate's model, the wishes' types in it, and whether it may read files other than its modules.
-    fn read(&self, wishes: &Wishes) -> Result<(Crate, Vec<Ty>, bool), Error> {
+    pub(crate) fn read(&self, wishes: &Wishes) -> Result<(Crate, Vec<Ty>, bool), Error> {
         let unit = self.unit;
         let own_options = unit.values("--cfg");
         let mut configuration =
@@ -236,7 +236,7 @@ impl Builder<'_> {
     }
 
     /// Fails with rustc's own words if the crate does not compile as the user wrote it.
-    fn check_original(&self) -> Result<(), Error> {
+    pub(crate) fn check_original(&self) -> Result<(), Error> {
         match Run::start(self.original_command().arg(joined("--emit=metadata=", &self.output("crate.rmeta"))))?
             .finish()?
         {
@@ -288,7 +288,7 @@ impl Builder<'_> {
         if refusals.len() == before { Err(self.compile_error(diagnostics)) } else { Ok(()) }
     }
 
-    fn emitted(&self, shadow: &Shadow, krate: &Crate) -> Result<Emitted, Error> {
+    pub(crate) fn emitted(&self, shadow: &Shadow, krate: &Crate) -> Result<Emitted, Error> {
         let ir =
             std::fs::read_to_string(self.output("crate.ll")).map_err(Error::io("read", self.output("crate.ll")))?;
         let ir = if self.unit.kind == UnitKind::LooseFile { ir } else { name_files_from(&self.unit.base, &ir) };
@@ -373,7 +373,7 @@ impl Builder<'_> {
         command
     }
 
-    fn engine_command(&self, shadow: &Shadow) -> Command {
+    pub(crate) fn engine_command(&self, shadow: &Shadow) -> Command {
         let mut command = self.shadow_command(shadow, ENGINE_FLAGS, &self.library.engine_runtime(), "engine");
         command
             .arg(joined("--emit=llvm-ir=", &self.output("crate.ll")))
@@ -381,17 +381,17 @@ impl Builder<'_> {
         command
     }
 
-    fn native_command(&self, shadow: &Shadow) -> Command {
+    pub(crate) fn native_command(&self, shadow: &Shadow) -> Command {
         let mut command = self.shadow_command(shadow, NATIVE_FLAGS, &self.library.native_runtime(), "native");
         command.args(["--cfg=surety_native", "-Cstrip=debuginfo"]).arg(joined("--emit=link=", &self.output(BINARY)));
         command
     }
 
-    fn output(&self, name: &str) -> PathBuf {
+    pub(crate) fn output(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
     }
 
-    fn compile_error(&self, diagnostics: &[Diagnostic]) -> Error {
+    pub(crate) fn compile_error(&self, diagnostics: &[Diagnostic]) -> Error {
         Error::Compile { path: self.unit.show(&self.unit.root).into(), diagnostics: rustc::render(diagnostics) }
     }
 }

@@ -17,23 +17,38 @@ pub(crate) struct Generated {
     pub(crate) keys: Vec<Option<String>>,
 }
 
+impl Generated {
+    pub(crate) fn push(&mut self, key: Option<&String>, lines: &str) {
+        self.text.extend([lines, "\n"]);
+        self.keys.extend(lines.split('\n').map(|_| key.cloned()));
+    }
+}
+
 /// Every generator is a function of one type at the root. That is visible from everywhere, wherever it is written.
 ///
 /// `weak_symbols` are declared by the crate and may be defined nowhere, which must not stop its other functions from
 /// being replayed.
 pub(crate) fn generate(krate: &Crate, planned: &Planned, weak_symbols: &[String]) -> BTreeMap<ModuleId, Generated> {
-    let recipes = &planned.recipes;
     let roots = planned.entries.iter().flat_map(|entry| &entry.call.parts).map(|part| part.recipe);
-    let mut generators = BTreeMap::<_, Vec<_>>::from([(ModuleId::ROOT, Vec::new())]);
+    let sites = planned.entries.iter().map(|entry| entry.site);
+    generate_at(krate, &planned.recipes, &planned.entries, roots.collect(), sites.collect(), weak_symbols)
+}
+
+/// Writes the harnesses, the generators that `roots` lead to, and a module at each of `sites` at least.
+pub(crate) fn generate_at(
+    krate: &Crate,
+    recipes: &Recipes,
+    entries: &[Entry],
+    roots: Vec<RecipeId>,
+    sites: Vec<ModuleId>,
+    weak_symbols: &[String],
+) -> BTreeMap<ModuleId, Generated> {
+    let mut generators: BTreeMap<_, _> =
+        sites.into_iter().chain([ModuleId::ROOT]).map(|site| (site, Vec::new())).collect();
     for id in
         recipes.reachable(roots).into_iter().filter(|&id| leaf(recipes, id).is_none() && recipes[id].height.is_some())
     {
         generators.entry(recipes[id].site).or_default().push(id);
-    }
-    let mut entries = BTreeMap::<_, Vec<_>>::new();
-    for entry in &planned.entries {
-        generators.entry(entry.site).or_default();
-        entries.entry(entry.site).or_default().push(entry);
     }
     let write = |(site, generators): (ModuleId, Vec<RecipeId>)| {
         let mut writer = Writer { krate, recipes, style: Style::Generated(site), out: Generated::default(), key: None };
@@ -46,7 +61,7 @@ pub(crate) fn generate(krate: &Crate, planned: &Planned, weak_symbols: &[String]
         } else {
             writer.line(0, format!("use crate::{MODULE}::Make;"));
         }
-        entries.get(&site).into_iter().flatten().for_each(|entry| writer.harness(entry));
+        entries.iter().filter(|entry| entry.site == site).for_each(|entry| writer.harness(entry));
         if !generators.is_empty() {
             writer.key = None;
             writer.line(0, "\nimpl Make {");
@@ -68,9 +83,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn line(&mut self, indent: usize, text: impl AsRef<str>) {
-        let text = text.as_ref();
-        self.out.text += &format!("{}{text}\n", "    ".repeat(indent));
-        self.out.keys.extend(text.split('\n').map(|_| self.key.clone()));
+        self.out.push(self.key.as_ref(), &format!("{}{}", "    ".repeat(indent), text.as_ref()));
     }
 
     /// Writes lines that are left out under a key of their own.
@@ -250,8 +263,7 @@ impl Writer<'_> {
     }
 
     fn maker(&self, id: RecipeId) -> String {
-        leaf(self.recipes, id)
-            .map_or_else(|| format!("Make::{}", self.recipes[id].name), |method| format!("rt::Source::{method}"))
+        maker(self.recipes, id)
     }
 
     /// Depth counts the structs and enums that a value is within, and that it could have been.
@@ -262,6 +274,11 @@ impl Writer<'_> {
             (true, Some(_)) => "__depth + 1",
         }
     }
+}
+
+/// The path of a recipe's generator.
+pub(crate) fn maker(recipes: &Recipes, id: RecipeId) -> String {
+    leaf(recipes, id).map_or_else(|| format!("Make::{}", recipes[id].name), |method| format!("rt::Source::{method}"))
 }
 
 /// The runtime's own generator for a recipe, if it has one.

@@ -12,6 +12,7 @@ pub mod kani;
 mod library;
 mod literal;
 mod model;
+pub mod pair;
 mod plan;
 mod replay;
 mod request;

@@ -15,7 +15,19 @@ macro_rules! embedded {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../runtime/", $name)))),*] };
 }
 
-const RUNTIME: &[(&str, &str)] = embedded!["lib.rs", "hooks.rs", "native.rs", "models.rs", "source.rs", "loader.rs"];
+const RUNTIME: &[(&str, &str)] = embedded![
+    "lib.rs",
+    "hooks.rs",
+    "native.rs",
+    "models.rs",
+    "source.rs",
+    "loader.rs",
+    "batch.rs",
+    "comparison.rs",
+    "item.rs",
+    "observe.rs",
+    "sides.rs"
+];
 
 const STD_IR: &str = "std.ir";
 const RUNTIME_IR: &str = "runtime.ir";

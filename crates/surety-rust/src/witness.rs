@@ -30,6 +30,13 @@ pub(crate) fn arguments(
     entry.names.iter().zip(&entry.call.parts).map(argument).collect()
 }
 
+/// The values that generators made one after another, for a person to read.
+pub(crate) fn values(krate: &Crate, recipes: &Recipes, made: &[RecipeId], journal: &[u128]) -> Option<Vec<String>> {
+    let mut reader = Reader { krate, recipes, style: Style::Short, journal: journal.iter() };
+    let place = Place { position: Position::Coerced, is_static: false };
+    made.iter().map(|&recipe| Some(reader.value(recipe, place)?.text)).collect()
+}
+
 struct Reader<'a> {
     krate: &'a Crate,
     recipes: &'a Recipes,
@@ -153,7 +160,7 @@ impl Reader<'_> {
         }
         let borrows = ty
             .walk()
-            .any(|it| it.as_local().map_or(matches!(it, Ty::Reference { .. }), |(it, _)| self.krate[it].borrows));
+            .any(|it| it.as_local().map_or(matches!(it, Ty::Reference { .. }), |(it, _)| self.krate[it].lifetimes > 0));
         let place = Place { is_static: place.is_static || borrows && count > 0, ..place };
         let origin = self.pick(origins)?;
         let origin = self.form(origin, ty, place)?;

@@ -57,6 +57,23 @@ impl Published {
         Compiled::gather(checked?, folder, None)
     }
 
+    /// Where the crate's files are. It is fetched if need be, and nothing is built.
+    pub fn sources(
+        &self,
+        cargo: &Cargo,
+        toolchain: &Toolchain,
+        cache: &Path,
+        selection: &Selection,
+    ) -> Result<PathBuf, Error> {
+        let mut folder = BuildFolder::open(cache, toolchain, self.to_string().as_ref())?;
+        let manifest = self.write_dependent(&folder.path, &[], false, false)?;
+        let flags = [selection.network_flags(), vec![format!("--filter-platform={}", toolchain.host())]].concat();
+        let metadata = cargo.metadata(&manifest, &flags);
+        folder.seal()?;
+        let package = metadata?.packages.into_iter().find(|package| names_package(&self.to_string(), &package.id));
+        package.map(|it| it.folder().to_owned()).ok_or_else(|| Error::Cargo(format!("cargo does not list {self}")))
+    }
+
     fn check(
         &self,
         cargo: &Cargo,

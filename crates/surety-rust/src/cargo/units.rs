@@ -80,6 +80,10 @@ impl CompiledTarget {
         build_unit(library, &self.unit(toolchain), request)
     }
 
+    pub fn is_library(&self) -> bool {
+        self.record.is_library
+    }
+
     pub(crate) fn unit(&self, toolchain: &Toolchain) -> Unit {
         let record = &self.record;
         Unit {

@@ -235,6 +235,7 @@ fn same_head(left: &Ty, right: &Ty) -> bool {
     match (left, right) {
         (Ty::Named(left, _), Ty::Named(right, _)) => left == right,
         (Ty::Reference { is_mutable: left, .. }, Ty::Reference { is_mutable: right, .. }) => left == right,
+        (Ty::Pointer { is_mutable: left, .. }, Ty::Pointer { is_mutable: right, .. }) => left == right,
         (Ty::Slice(_), Ty::Slice(_)) | (Ty::Array(..), Ty::Array(..)) => true,
         (Ty::Tuple(left), Ty::Tuple(right)) => left.len() == right.len(),
         (Ty::Dynamic(left), Ty::Dynamic(right)) => left.iter().map(|it| &it.name).eq(right.iter().map(|it| &it.name)),

@@ -71,7 +71,7 @@ impl Crate {
                     | syn::Item::Enum(syn::ItemEnum { generics, .. }),
                 ) = (definition, item)
                 {
-                    self.definitions[id.0].borrows = generics.lifetimes().next().is_some();
+                    self.definitions[id.0].lifetimes = generics.lifetimes().count();
                 }
                 syntax.extend(definition.map(|definition| (definition, item)));
                 declared.push((module, item, attributes, definition));
@@ -103,7 +103,7 @@ impl Crate {
             is_hidden,
             documentation,
             generics,
-            borrows: false,
+            lifetimes: 0,
             kind,
         });
         id

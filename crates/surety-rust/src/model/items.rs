@@ -74,6 +74,7 @@ impl Crate {
         (krate.implementations, krate.callables) = (found.implementations, found.callables);
         (krate.reads_alternate, krate.reads_width) = (found.reads_alternate, found.reads_width);
         (krate.reads_sign, krate.reads_addresses) = (found.reads_sign, found.reads_addresses);
+        krate.statics = found.statics;
         krate.find_public_api();
         (krate, types)
     }
@@ -92,6 +93,7 @@ struct Found {
     definitions: Vec<(DefinitionId, Generics, Kind)>,
     implementations: Vec<Implementation>,
     callables: Vec<Callable>,
+    statics: Vec<super::Static>,
     reads_alternate: bool,
     reads_width: bool,
     reads_sign: bool,
@@ -131,8 +133,19 @@ impl<'a> Reader<'a> {
                     Role::Constant,
                 );
             }
-            (syn::Item::Static(it), Some(id)) if matches!(it.mutability, syn::StaticMutability::None) => {
-                self.constant(&context(lowerer, Owner::Free(id)), &it.vis, attributes, &it.ident, &it.ty, Role::Static);
+            (syn::Item::Static(it), Some(id)) => {
+                let is_mutable = !matches!(it.mutability, syn::StaticMutability::None);
+                self.found.statics.push(super::Static { definition: id, ty: lowerer.clone().ty(&it.ty), is_mutable });
+                if !is_mutable {
+                    self.constant(
+                        &context(lowerer, Owner::Free(id)),
+                        &it.vis,
+                        attributes,
+                        &it.ident,
+                        &it.ty,
+                        Role::Static,
+                    );
+                }
             }
             (syn::Item::Type(it), Some(id)) => {
                 lowerer.declare(&it.generics);

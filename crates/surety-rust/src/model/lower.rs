@@ -79,6 +79,10 @@ impl<'a> Lowerer<'a> {
                 self.saw_static |= reference.lifetime.as_ref().is_some_and(|lifetime| lifetime.ident == "static");
                 Ty::Reference { is_mutable: reference.mutability.is_some(), to: Box::new(self.ty(&reference.elem)) }
             }
+            syn::Type::Ptr(pointer) => {
+                let is_mutable = matches!(pointer.mutability, syn::PointerMutability::Mut(_));
+                Ty::Pointer { is_mutable, to: Box::new(self.ty(&pointer.elem)) }
+            }
             syn::Type::TraitObject(object) => {
                 let bounds = object.bounds.iter().filter_map(|bound| match bound {
                     syn::TypeParamBound::Trait(bound) => Some(self.bound(&bound.path, None)),

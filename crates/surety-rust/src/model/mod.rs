@@ -36,6 +36,7 @@ pub(crate) struct Crate {
     pub(crate) implementations: Vec<Implementation>,
     /// In source order within each module.
     pub(crate) callables: Vec<Callable>,
+    pub(crate) statics: Vec<Static>,
     /// The symbols that `extern` blocks declare.
     pub(crate) foreign_symbols: Vec<String>,
     /// Whether any function asks a `Formatter` for its `alternate` flag.
@@ -84,8 +85,8 @@ pub(crate) struct Definition {
     pub(crate) is_hidden: bool,
     pub(crate) documentation: String,
     pub(crate) generics: Generics,
-    /// It has a lifetime parameter.
-    pub(crate) borrows: bool,
+    /// How many lifetime parameters it has.
+    pub(crate) lifetimes: usize,
     pub(crate) kind: Kind,
 }
 
@@ -165,6 +166,12 @@ pub(crate) struct Callable {
     pub(crate) documentation: String,
     pub(crate) file: usize,
     pub(crate) line: u32,
+}
+
+pub(crate) struct Static {
+    pub(crate) definition: DefinitionId,
+    pub(crate) ty: Ty,
+    pub(crate) is_mutable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -49,6 +49,7 @@ impl Crate {
                 let is_sum = matches!(&**to, Ty::Dynamic(bounds) if bounds.len() > 1);
                 if is_sum { format!("{prefix}({})", spell(to)) } else { format!("{prefix}{}", spell(to)) }
             }
+            Ty::Pointer { is_mutable, to } => format!("*{} {}", if *is_mutable { "mut" } else { "const" }, spell(to)),
             Ty::Slice(element) => format!("[{}]", spell(element)),
             Ty::Array(element, length) => format!("[{}; {}]", spell(element), spell(length)),
             Ty::Tuple(types) if types.len() == 1 => format!("({},)", spell(&types[0])),

@@ -21,6 +21,10 @@ pub(crate) enum Ty {
         is_mutable: bool,
         to: Box<Ty>,
     },
+    Pointer {
+        is_mutable: bool,
+        to: Box<Ty>,
+    },
     Slice(Box<Ty>),
     Array(Box<Ty>, Box<Ty>),
     Tuple(Vec<Ty>),
@@ -34,7 +38,7 @@ pub(crate) enum Ty {
         through: Option<Box<Bound>>,
         name: String,
     },
-    /// A type that nothing here can make, such as a raw pointer, as it is written.
+    /// A type that nothing here can make, such as a function pointer, as it is written.
     Other(String),
 }
 
@@ -135,7 +139,7 @@ impl Ty {
         match self {
             Ty::Primitive(_) | Ty::Parameter(_) | Ty::Other(_) => Vec::new(),
             Ty::Named(_, types) | Ty::Tuple(types) | Ty::Constant(_, types) => types.iter().collect(),
-            Ty::Reference { to, .. } | Ty::Slice(to) => vec![to],
+            Ty::Reference { to, .. } | Ty::Pointer { to, .. } | Ty::Slice(to) => vec![to],
             Ty::Array(element, length) => vec![element, length],
             Ty::Dynamic(bounds) => bounds.iter().flat_map(Bound::types).collect(),
             Ty::Projection { of, through, .. } => through.iter().flat_map(|it| it.types()).chain([&**of]).collect(),
@@ -176,6 +180,7 @@ impl Ty {
             Ty::Tuple(types) => Ty::Tuple(all(types)),
             Ty::Constant(text, types) => Ty::Constant(text.clone(), all(types)),
             Ty::Reference { is_mutable, to } => Ty::Reference { is_mutable: *is_mutable, to: one(to) },
+            Ty::Pointer { is_mutable, to } => Ty::Pointer { is_mutable: *is_mutable, to: one(to) },
             Ty::Slice(element) => Ty::Slice(one(element)),
             Ty::Array(element, length) => Ty::Array(one(element), one(length)),
             Ty::Dynamic(bounds) => Ty::Dynamic(bounds.iter().map(|bound| bound.map(change)).collect()),

@@ -10,6 +10,7 @@ mod functions;
 mod index;
 mod inputs;
 mod listing;
+mod makers;
 mod origins;
 mod recipe;
 mod std_types;
@@ -20,6 +21,7 @@ mod unwrap;
 
 pub(crate) use conditions::{Condition, Ensures, Wishes};
 pub(crate) use functions::{Entry, Planned};
+pub(crate) use makers::{Makers, with_makers};
 pub(crate) use recipe::{Form, Holes, Part, Position, RecipeId, Recipes, Way};
 
 /// What rustc said of each piece of generated code that it refused, by the piece's key.
