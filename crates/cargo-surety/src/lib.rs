@@ -4,6 +4,7 @@ mod agent;
 mod check;
 mod contract;
 mod doctor;
+mod equiv;
 mod files;
 mod interrupt;
 mod ledger;
@@ -33,6 +34,7 @@ pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     let status = interrupt::install().and_then(|()| match command {
         Command::Check(arguments) => check::run(*arguments),
         Command::Verify(arguments) => verify::run(*arguments),
+        Command::Equiv(arguments) => equiv::run(*arguments),
         Command::Suite(arguments) => suite::run(*arguments),
         Command::Ledger(arguments) => ledger::run(*arguments),
         Command::Refine(arguments) => refine::run(*arguments),
@@ -75,6 +77,8 @@ enum Command {
     Check(Box<check::Arguments>),
     /// Do these harnesses and contracts hold, in Rust or C?
     Verify(Box<verify::Arguments>),
+    /// Do these two implementations agree?
+    Equiv(Box<equiv::Arguments>),
     /// Run a tier of a proof campaign, from its SUITE.tsv
     Suite(Box<suite::Arguments>),
     /// Where does this proof campaign stand?

@@ -12,6 +12,7 @@ mod hosted;
 mod instrument;
 mod replay;
 mod rewrite;
+pub mod side;
 mod tokens;
 
 pub use build::{Build, Entry, Options, Prepared, Remark, Unit, compile, is_user_file, prepare};

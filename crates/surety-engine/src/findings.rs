@@ -50,6 +50,7 @@ impl<'p> Findings<'p> {
     }
 
     pub fn add(&mut self, machine: &mut Machine<'p>, state: State<'p>, ending: Ending) {
+        machine.note_writes(&state);
         let ending = machine.judged(&state, ending);
         if !self.is_news(machine, &state, &ending) {
             return;

@@ -41,8 +41,8 @@ pub(crate) struct Machine<'p> {
     /// Whether this is the checked mode, for a program with Rust in it.
     pub checks_rust: bool,
     pub origins: FxHashMap<Location, Origin>,
-    /// The result of each call of a function that is not modelled exactly, by its name and arguments.
-    pub opaque_results: FxHashMap<(Symbol, [Value; 2]), Term>,
+    /// The result of each call of a function that is not modelled exactly, by its name, width and arguments.
+    pub opaque_results: FxHashMap<(crate::models::MathFunction, u8, [Value; 2]), Term>,
     pub havocs: u64,
     /// The parent of each fork.
     pub forks: Vec<u32>,

@@ -19,6 +19,8 @@ pub struct Exploration {
     /// Whether [`Integers::Small`](crate::Integers::Small) narrows some input.
     pub has_wide_integers: bool,
     pub bounded_by: BoundedBy,
+    /// The globals that some path may write.
+    pub written: BTreeSet<surety_ir::Symbol>,
     pub assumptions: BTreeSet<Assumption>,
     /// Places in the user's code that can panic, and whose guarding branch no explored path reached.
     pub unapproached: Vec<Place>,

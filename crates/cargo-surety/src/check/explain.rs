@@ -55,7 +55,7 @@ pub fn assumption(assumption: Assumption) -> &'static str {
     }
 }
 
-fn gap(kind: &GapKind, at: &str, limits: &Limits) -> String {
+pub fn gap(kind: &GapKind, at: &str, limits: &Limits) -> String {
     const MOVE_OUT: &str = "move the logic into a function that does without it";
     const NARROW: &str = "narrow the inputs with --assume";
     match kind {

@@ -18,10 +18,11 @@ mod tables;
 
 pub use arguments::{Arguments, Limits, Seconds};
 pub use config::Config;
-pub use explain::assumption;
+pub use explain::{assumption, gap};
 pub use inputs::{announce_library_build, identity};
 pub use packages::PackageFlags;
 pub use shard::Shard;
+pub use tables::Tables;
 
 use crate::report::{self, FunctionResult, Report, RunStatistics, ShardStamp, Statistics, Verdict};
 use crate::{Status, files, terminal, workers};

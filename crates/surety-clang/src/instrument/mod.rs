@@ -12,7 +12,7 @@ mod function;
 mod locals;
 mod module;
 mod scopes;
-mod text;
+pub(crate) mod text;
 mod writer;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -34,7 +34,7 @@ pub(super) fn call(line: &str) -> Option<Call<'_>> {
 }
 
 /// The parts between commas, up to the end or to a bracket that closes what was open before.
-pub(super) fn split(text: &str) -> Vec<&str> {
+pub(crate) fn split(text: &str) -> Vec<&str> {
     let (mut parts, mut start, mut end, mut depth) = (Vec::new(), 0, text.len(), 0);
     for (at, byte) in unquoted(text) {
         depth += i32::from(b"([{<".contains(&byte)) - i32::from(b")]}>".contains(&byte));
@@ -111,7 +111,7 @@ pub(super) fn location_node(line: &str) -> Option<&str> {
 }
 
 /// Where the names that start with `sigil` are, outside strings.
-pub(super) fn names(text: &str, sigil: char) -> impl Iterator<Item = Range<usize>> {
+pub(crate) fn names(text: &str, sigil: char) -> impl Iterator<Item = Range<usize>> {
     unquoted(text).filter(move |&(_, byte)| char::from(byte) == sigil).map(move |(start, _)| {
         let rest = &text[start + 1..];
         let length = match rest.strip_prefix('"') {
@@ -123,7 +123,7 @@ pub(super) fn names(text: &str, sigil: char) -> impl Iterator<Item = Range<usize
 }
 
 /// The line with each name of that sigil changed, if `new_name` has another.
-pub(super) fn rename(line: &str, sigil: char, new_name: impl Fn(&str) -> Option<String>) -> String {
+pub(crate) fn rename(line: &str, sigil: char, new_name: impl Fn(&str) -> Option<String>) -> String {
     let (mut renamed, mut done) = (String::with_capacity(line.len()), 0);
     for name in names(line, sigil) {
         if let Some(new) = new_name(&line[name.start + 1..name.end]) {

@@ -20,6 +20,8 @@ pub(crate) struct Globals {
     pub constants: FxHashMap<Symbol, Object>,
     /// The mutable ones, as they start.
     pub statics: FxHashMap<Symbol, Object>,
+    /// Those that have changed on some path that has ended.
+    pub written: std::collections::BTreeSet<Symbol>,
 }
 
 impl<'p> Machine<'p> {

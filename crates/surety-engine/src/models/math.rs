@@ -8,7 +8,7 @@ use crate::machine::{Machine, Step};
 use crate::state::State;
 use crate::value::Value;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum MathFunction {
     /// An index into `LIBRARY`.
     Library(usize),
@@ -97,7 +97,7 @@ impl<'p> Machine<'p> {
             }
             (MathFunction::Library(index), ..) => LIBRARY[index].bounds,
         };
-        let key = (symbol, [first, last]);
+        let key = (function, bits, [first, last]);
         let result = match self.opaque_results.get(&key) {
             Some(&result) => result,
             None => self.havoc(state, bits).term(&mut self.terms, bits),

@@ -15,7 +15,7 @@ mod unicode;
 use surety_ir::{Call, Symbol};
 
 use self::inputs::Hook;
-use self::math::MathFunction;
+pub(crate) use self::math::MathFunction;
 use crate::machine::{Machine, Step, Stop};
 use crate::memory::cell::Cell;
 use crate::outcome::{Assumption, GapKind};
@@ -34,6 +34,8 @@ pub(crate) enum Model {
     PanicWithPayload,
     /// It runs as it is, but a panic beneath it would be caught.
     CatchesPanics,
+    /// It runs as it is, and a panic or an abort beneath it makes it give 1.
+    Attempt,
     /// It unwinds with no message, which a native run cannot tell from an abort.
     Unwinds,
     Exit,
@@ -70,6 +72,7 @@ impl Model {
             "__rust_alloc_zeroed" => Model::AllocateZeroed,
             "__rust_realloc" => Model::Reallocate,
             "__rust_dealloc" => Model::Free,
+            "__surety_attempt" => Model::Attempt,
             "memcmp" | "bcmp" => Model::Compare,
             "std::io::stdio::_print" | "std::io::stdio::_eprint" => Model::Print,
             "write" => Model::WriteToDescriptor,
@@ -128,9 +131,14 @@ impl<'p> Machine<'p> {
             (Model::Panic | Model::PanicWithMessage | Model::PanicWithPayload, _) => {
                 return self.panic(state, model, symbol, call, arguments);
             }
-            (Model::CatchesPanics, _) => return self.enter_symbol(state, symbol, call, arguments, Role::Ordinary),
+            (Model::CatchesPanics | Model::Attempt, _) => return self.enter_symbol(state, symbol, call, arguments, Role::Ordinary),
             (Model::Unwinds, _) => return Err(Stop::gap(GapKind::UnknownConstruct("`resume_unwind`".into()))),
-            (Model::Exit, _) if self.checks_rust => return Err(self.exit(state, symbol)),
+            (Model::Exit, _) if self.checks_rust => {
+                if self.program.demangled(symbol).ends_with("abort") {
+                    self.abandon_attempt(state)?;
+                }
+                return Err(self.exit(state, symbol));
+            }
             (Model::Allocate | Model::AllocateZeroed, &[size, align]) if self.checks_rust => {
                 let fill = if model == Model::Allocate { Cell::POISON } else { Cell::plain(0) };
                 self.allocate_checked(state, [size, align], fill)?

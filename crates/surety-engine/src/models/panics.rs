@@ -51,6 +51,9 @@ impl<'p> Machine<'p> {
         if state.frames().any(|frame| self.target(frame.function.symbol).model == Some(Model::CatchesPanics)) {
             return Err(Stop::gap(GapKind::UnknownConstruct("a panic beneath `catch_unwind`".into())));
         }
+        if self.checks_rust && self.check_of_panic(symbol, arguments).is_panic {
+            self.abandon_attempt(state)?;
+        }
         if state.phase == Phase::MakingInputs {
             return Err(Stop::ended(Ending::Excluded));
         }

@@ -65,7 +65,7 @@ impl Published {
         cache: &Path,
         selection: &Selection,
     ) -> Result<PathBuf, Error> {
-        let mut folder = BuildFolder::open(cache, toolchain, self.to_string().as_ref())?;
+        let mut folder = BuildFolder::open(cache, toolchain, self.to_string().as_ref(), selection)?;
         let manifest = self.write_dependent(&folder.path, &[], false, false)?;
         let flags = [selection.network_flags(), vec![format!("--filter-platform={}", toolchain.host())]].concat();
         let metadata = cargo.metadata(&manifest, &flags);

@@ -13,7 +13,8 @@ mod std_names;
 mod ty;
 
 pub(crate) use items::Origin;
-pub(crate) use spell::{Style, identifier};
+pub(crate) use spell::Style;
+pub use spell::identifier;
 pub(crate) use std_names::{OPERATORS, last_segment};
 pub(crate) use ty::{Bound, GenericParameter, Generics, Name, SCALARS, Substitution, Ty};
 

@@ -33,7 +33,7 @@ pub(crate) enum Style {
 }
 
 /// A name as it must be written, which for a keyword is raw.
-pub(crate) fn identifier(name: &str) -> String {
+pub fn identifier(name: &str) -> String {
     if KEYWORDS.split(' ').any(|keyword| keyword == name) { format!("r#{name}") } else { name.to_owned() }
 }
 

@@ -42,7 +42,7 @@ pub struct Pairs {
 pub struct Pair {
     pub assumes: Vec<String>,
     /// The preconditions for all pairs that do not compile for this one, each with the reason.
-    pub unapplied: Vec<String>,
+    pub unapplied: Vec<(String, String)>,
     /// The pointers that are taken to lead to one element, for want of a size.
     pub guessed: Vec<String>,
     /// The side that tests the preconditions.

@@ -24,6 +24,7 @@ mod signature;
 mod subject;
 mod types;
 
+pub use crate::model::identifier;
 pub use build::{Pair, Pairs, Setup};
 pub use cases::{CaseBounds, Cases};
 pub use globals::{GLOBAL_ACCESSOR, PairedGlobal};

@@ -35,7 +35,7 @@ pub(super) struct Usable {
     preconditions: Vec<(String, String)>,
     pub assumes: Vec<String>,
     /// The preconditions for all pairs that do not compile for this one.
-    pub unapplied: Vec<String>,
+    pub unapplied: Vec<(String, String)>,
 }
 
 /// A side's generators, for each pair and for each global.
@@ -146,10 +146,10 @@ impl Planned<'_> {
             let key = format!("precondition {index} of {number}");
             match refusals[plan.leader]
                 .get(&key)
-                .map(|why| format!("the precondition `{written}` does not compile: {why}"))
+                
             {
-                Some(problem) if index < own.len() => return Err(problem),
-                Some(problem) => usable.unapplied.push(problem),
+                Some(why) if index < own.len() => return Err(format!("the precondition `{written}` does not compile: {why}")),
+                Some(why) => usable.unapplied.push((written.clone(), why.clone())),
                 None => {
                     usable.preconditions.push((key, request::expression(written)?));
                     usable.assumes.push(format!("`{written}` holds on entry"));

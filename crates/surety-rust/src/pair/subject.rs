@@ -17,8 +17,8 @@ pub struct Subject {
     pub(super) needs_neighbours: bool,
     /// Whether it may turn out to need a later edition.
     pub(super) is_edition_open: bool,
-    /// The types of the inputs that are written out, as they resolve here.
-    pub(super) types: HashMap<syn::Type, Ty>,
+    /// The types of the inputs that are written out, by their tokens, as they resolve here.
+    pub(super) types: HashMap<String, Ty>,
     /// For a crate of bindings, how each function is declared in its own language.
     pub(super) declarations: Option<HashMap<String, String>>,
 }
@@ -76,6 +76,10 @@ impl Subject {
         functions
     }
 
+    pub fn static_names(&self) -> impl Iterator<Item = &str> {
+        self.krate.statics.iter().map(|it| self.krate[it.definition].name.as_str())
+    }
+
     /// The function with this path, or else the only one whose path ends so.
     pub(super) fn find(&self, path: &str) -> Result<Option<&Callable>, String> {
         let roots = ["crate::".to_owned(), format!("{}::", self.krate.name)];
@@ -127,7 +131,7 @@ impl Subject {
         wishes.types = pairings.iter().flat_map(Pairing::types).collect();
         let builder = Builder { library, unit: &unit, request: &request, scratch: Scratch::new()? };
         let (krate, types, needs_neighbours) = builder.read(&wishes)?;
-        let types = wishes.types.into_iter().zip(types).collect();
+        let types = wishes.types.iter().map(super::request::tokens).zip(types).collect();
         Ok(Subject { unit, krate, needs_neighbours, is_edition_open: false, types, declarations: None })
     }
 }

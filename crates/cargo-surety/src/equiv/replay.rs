@@ -1,0 +1,133 @@
+//! Turns an input that the engine distrusts into a divergence, by running each side's real build on it.
+
+use super::decide::Job;
+use super::report::{Class, Divergence, Outcome, Sides, Verdict};
+use anyhow::{Context, bail};
+use std::time::Instant;
+use surety_engine::{Failure, Settings};
+use surety_ir::Program;
+use surety_rust::ReplayLimits;
+use surety_rust::pair::{self, Difference, Pair, Pairs, Run, SIDES, Setup};
+
+/// An input, and what each side does with it.
+pub struct Evidence {
+    pub witness: Vec<String>,
+    pub divergence: Divergence,
+    pub is_replayed: bool,
+}
+
+/// How one side ends in the engine.
+enum Walk {
+    /// It returns, panics or ends the process.
+    Defined,
+    Undefined { kind: String, what: String },
+    /// The engine cannot follow it, so it must not be run.
+    Lost,
+}
+
+impl Job<'_> {
+    /// Fails with what speaks against the divergence.
+    pub fn confirm(&self, pair: &Pair, settings: &Settings, setup: Setup, tape: &[u128]) -> anyhow::Result<Evidence> {
+        let program = self.build.program(setup)?;
+        let walks = [self.walk(&program, settings, 0, tape)?, self.walk(&program, settings, 1, tape)?];
+        let witness = self.run(pair.leader, setup)?.inputs(tape).context("a difference was found, but cannot be replayed")?;
+        let replay = |side: usize| match walks[side] {
+            Walk::Lost => Ok(None),
+            _ => anyhow::Ok(Some(self.run(side, setup)?.replay(tape)?)),
+        };
+        let outcomes = [replay(0), replay(1)].map(|it| it.context("a difference was found, but cannot be replayed"));
+        let [left, right] = outcomes;
+        let outcomes = [left?, right?];
+        let mut texts = outcomes.each_ref().map(|it| it.as_ref().map_or("was not run, as it has no model".into(), describe));
+        let input = witness.join(", ");
+
+        let mut undefined = None;
+        for (side, walk) in walks.iter().enumerate().rev() {
+            let Walk::Undefined { kind, what } = walk else { continue };
+            if let Some(name) = pair.guessed.first().filter(|_| kind == "bounds") {
+                bail!("`{name}` was taken to point to one element, and {what}; give its size under `inputs` in --config");
+            }
+            let is_seen = matches!(outcomes[side], Some(pair::Outcome::Faulted(_) | pair::Outcome::Panicked { .. }));
+            texts[side] = format!("undefined behaviour: {what}; natively, {}{}", if is_seen { "" } else { "it " }, texts[side]);
+            undefined = Some((Class::UndefinedBehaviour, Some(side), is_seen));
+        }
+        let shown = match &outcomes {
+            [Some(left), Some(right)] => classify([left, right], setup).map(|(class, side)| (class, side, true)),
+            _ => None,
+        };
+        let Some((class, side, is_replayed)) = undefined.or(shown) else {
+            let [left, right] = texts.map(|text| text.replace('\n', ", "));
+            bail!("a difference was predicted for {input}, but natively the left {left} and the right {right}");
+        };
+        Ok(Evidence { witness, divergence: divergence(class, side, texts), is_replayed })
+    }
+
+    pub fn divergent(&self, pair: &Pair, Evidence { witness, divergence, is_replayed }: Evidence) -> Outcome {
+        Outcome {
+            verdict: Verdict::Divergent,
+            reason: Some(divergence.summary()),
+            kinds: vec![divergence.class],
+            witness,
+            replayed: is_replayed,
+            divergence: Some(divergence),
+            assumes: self.assumes(pair),
+            ..self.blank.clone()
+        }
+    }
+
+    pub fn run(&self, side: usize, setup: Setup) -> anyhow::Result<Run<'_>> {
+        let limits = ReplayLimits { memory_bytes: u64::from(self.limits.memory_mib()) << 20, ..ReplayLimits::default() };
+        Ok(Run { pairs: &self.build.pairs, number: self.number, side, setup, host: self.build.host(side)?, limits })
+    }
+
+    fn walk(&self, program: &Program, settings: &Settings, side: usize, tape: &[u128]) -> anyhow::Result<Walk> {
+        let entry = program.lookup(&Pairs::lone_entry(side, self.number)).context("internal error: a side has no entry")?;
+        let settings = Settings { deadline: Some(Instant::now() + self.limits.time()), ..settings.clone() };
+        let walked = surety_engine::walk(program, entry, &settings, tape);
+        Ok(match walked.failures.first() {
+            Some(Failure { violation: Some(violation), place, .. }) if !violation.check.is_panic => {
+                let at = place.as_ref().map(|place| format!(" at {}:{}", place.file, place.line)).unwrap_or_default();
+                Walk::Undefined { kind: violation.check.kind.clone(), what: format!("{}{at}", violation.check.message) }
+            }
+            _ if walked.gaps.is_empty() => Walk::Defined,
+            _ => Walk::Lost,
+        })
+    }
+}
+
+/// How two native outcomes differ, and the side that is at fault if it is one side's doing.
+pub fn classify(outcomes: [&pair::Outcome; 2], setup: Setup) -> Option<(Class, Option<usize>)> {
+    use pair::Outcome::{Ended, Faulted, Panicked, Refused, Returned};
+    match outcomes {
+        [Refused, _] | [_, Refused] => None,
+        [Faulted(_), _] => Some((Class::UndefinedBehaviour, Some(0))),
+        [Panicked { .. } | Ended(_), _] if setup.where_left_returns => None,
+        [_, Faulted(_)] => Some((Class::UndefinedBehaviour, Some(1))),
+        [Panicked { .. } | Ended(_), Returned { .. }] => Some((Class::Panic, Some(0))),
+        [Returned { .. }, Panicked { .. } | Ended(_)] => Some((Class::Panic, Some(1))),
+        [Returned { items: left, .. }, Returned { items: right, .. }] => match left.difference(right)? {
+            Difference::Result => Some((Class::Value, None)),
+            Difference::Memory => Some((Class::Memory, None)),
+        },
+        _ => None,
+    }
+}
+
+pub fn divergence(class: Class, side: Option<usize>, [left, right]: [String; 2]) -> Divergence {
+    Divergence { class, side: side.map(|side| SIDES[side]), outcomes: Sides { left, right } }
+}
+
+pub fn describe(outcome: &pair::Outcome) -> String {
+    match outcome {
+        pair::Outcome::Returned { text, .. } => {
+            let (result, memory) = text.trim_start_matches("result = ").split_once('\n').unwrap_or_default();
+            let memory = memory.lines().filter(|line| !(line.starts_with("the byte after ") && line.ends_with(" = 0")));
+            let leaves = memory.map(|line| format!(", leaves {line}")).collect::<String>();
+            if result == "()" { format!("returns{leaves}") } else { format!("returns {result}{leaves}") }
+        }
+        pair::Outcome::Panicked { message, file, line } => format!("panics at {file}:{line}: {message}"),
+        pair::Outcome::Refused => "refuses the input".to_owned(),
+        pair::Outcome::Faulted(how) | pair::Outcome::Ended(how) => how.clone(),
+        pair::Outcome::TimedOut => "does not end in time".to_owned(),
+    }
+}
