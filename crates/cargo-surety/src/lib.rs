@@ -6,6 +6,7 @@ mod contract;
 mod doctor;
 mod equiv;
 mod files;
+mod help;
 mod interrupt;
 mod ledger;
 mod llm;
@@ -18,7 +19,7 @@ mod tsv;
 mod verify;
 mod workers;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::ffi::OsString;
 use std::process::ExitCode;
 
@@ -30,7 +31,9 @@ pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     if let Some(status) = surety_rust::cargo::wrap_rustc() {
         return status;
     }
-    let command = CommandLine::parse_from(with_default_command(refine::shield_clauses(arguments.collect()))).command;
+    let words = with_default_command(refine::shield_clauses(arguments.collect()));
+    let matches = help::with_examples(CommandLine::command()).get_matches_from(words);
+    let command = CommandLine::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command;
     let status = interrupt::install().and_then(|()| match command {
         Command::Check(arguments) => check::run(*arguments),
         Command::Verify(arguments) => verify::run(*arguments),
@@ -42,6 +45,7 @@ pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
         Command::Agent(arguments) => agent::run(*arguments),
         Command::Merge(arguments) => merge::run(*arguments),
         Command::Doctor => doctor::run(),
+        Command::Completions { shell } => help::print_completions(shell),
     });
     interrupt::wait_if_interrupted();
     let status = status.unwrap_or_else(|error| {
@@ -62,10 +66,10 @@ enum Status {
     Violated = 3,
 }
 
-/// Finds an input that makes a Rust function panic, or proves that there is none.
+/// Gives an input that breaks your code, or a proof that there is none.
 #[derive(Parser)]
 #[command(name = "surety", version, propagate_version = true)]
-#[command(after_help = "With no command, `check` is run. `surety check --help` lists its options.")]
+#[command(after_help = "With no command, `check` is run. `surety COMMAND --help` has options and examples.")]
 struct CommandLine {
     #[command(subcommand)]
     command: Command,
@@ -93,6 +97,8 @@ enum Command {
     Merge(Box<merge::Arguments>),
     /// Find missing tools, and say how to get them
     Doctor,
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 fn with_default_command(arguments: Vec<OsString>) -> Vec<OsString> {

@@ -3,9 +3,9 @@
 
 use super::extract::{Drafting, Extract};
 use super::provenance::Accept;
-use crate::{Status, terminal};
+use crate::{Status, help, terminal};
 use clap::error::{ContextKind, ErrorKind};
-use clap::{Args, Parser, value_parser};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, value_parser};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -160,7 +160,9 @@ pub fn parse(Words { mut words }: Words) -> Result<Action, Status> {
         words[0] = "--version".into();
     }
     loop {
-        let error = match Action::try_parse_from(["contract".into()].iter().chain(&words)) {
+        let grammar = help::with_examples_of("contract", Action::command());
+        let matches = grammar.try_get_matches_from(["contract".into()].iter().chain(&words));
+        let error = match matches.and_then(|matches| Action::from_arg_matches(&matches)) {
             Ok(action) => return Ok(action),
             Err(error) => error,
         };

@@ -12,8 +12,7 @@ mod text;
 mod trace;
 
 use crate::{Status, terminal};
-use arguments::Action;
-pub use arguments::Words;
+pub use arguments::{Action, Words};
 use surety_contract::Json;
 
 pub fn run(words: Words) -> anyhow::Result<Status> {

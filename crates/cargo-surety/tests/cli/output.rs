@@ -168,3 +168,17 @@ fn a_function_is_selected_by_the_end_of_any_of_its_paths() {
         .has_verdicts(&["<Unit as Default>::default VERIFIED"]);
     sandbox.check(&["a.rs", "--function=half", "--function=outer::half"]).exits(2).complains(&["`outer::half`"]);
 }
+
+#[test]
+fn bash_completes_commands_and_flags() {
+    let sandbox = Sandbox::new();
+    sandbox.write("surety.bash", &sandbox.surety(&["completions", "bash"]).exits(0).stdout);
+    let complete = |words: &[&str]| {
+        let script = r#"source surety.bash; COMP_WORDS=(surety "$@"); COMP_CWORD=$#
+                        _surety surety "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"; echo "${COMPREPLY[@]}""#;
+        Run::from(sandbox.command("bash").args(["-c", script, "bash"]).args(words).output().unwrap()).stdout
+    };
+    assert_eq!(complete(&["doc"]), "doctor\n");
+    assert_eq!(complete(&["check", "--str-b"]), "--str-bound\n");
+    assert_eq!(complete(&["contract", "check", "--stri"]), "--strict\n");
+}
