@@ -38,5 +38,5 @@ pub use hunt::hunt;
 pub use induction::{Induction, Invariant, prove_by_induction};
 pub use models::keeps_call;
 pub use outcome::{Assumption, BoundedBy, Exploration, Failure, Gap, GapKind, Limit, Place, Statistics};
-pub use sides::walk;
 pub use settings::{Bounds, Integers, Settings, Store};
+pub use sides::walk;

@@ -107,7 +107,17 @@ impl Program {
             cells.resize_with(cells.len() + module.index.symbols.entries.len(), OnceLock::new);
         }
         let (scopes, redirects, fingerprints) = Default::default();
-        Program { modules, scopes, starts, cells, keeps_call, optimises: true, is_checked: false, redirects, fingerprints }
+        Program {
+            modules,
+            scopes,
+            starts,
+            cells,
+            keeps_call,
+            optimises: true,
+            is_checked: false,
+            redirects,
+            fingerprints,
+        }
     }
 
     /// Like [`Program::new`], but bodies keep what is needed to see undefined behaviour in Rust code: what is

@@ -104,7 +104,8 @@ impl Binder<'_> {
             Type::Integer { bits, is_signed } => integer(bits, is_signed),
             Type::Float { bits } => format!("f{bits}"),
             Type::Pointer { is_const, ref to, .. } => {
-                let pointee = if matches!(**to, Type::Char { .. }) { "std::ffi::c_char".to_owned() } else { self.ty(to) };
+                let pointee =
+                    if matches!(**to, Type::Char { .. }) { "std::ffi::c_char".to_owned() } else { self.ty(to) };
                 format!("*{} {pointee}", if is_const { "const" } else { "mut" })
             }
             Type::Array(ref element, length) => format!("[{}; {length}]", self.ty(element)),
@@ -123,11 +124,17 @@ impl Binder<'_> {
             own_name.push('_');
         }
         self.names.insert(number, own_name.clone());
-        let (alignment, fields) = match record.fields.as_ref().filter(|_| self.layout(&Type::Record(number)).is_some()) {
-            Some(fields) => ("", fields.iter().map(|it| format!("pub {}: {}, ", name(&it.name), self.ty(&it.ty))).collect()),
-            None => (", align(16)", format!("pub opaque: std::mem::MaybeUninit<[*const u8; {}]>", record.bytes.div_ceil(8))),
+        let (alignment, fields) = match record.fields.as_ref().filter(|_| self.layout(&Type::Record(number)).is_some())
+        {
+            Some(fields) => {
+                ("", fields.iter().map(|it| format!("pub {}: {}, ", name(&it.name), self.ty(&it.ty))).collect())
+            }
+            None => {
+                (", align(16)", format!("pub opaque: std::mem::MaybeUninit<[*const u8; {}]>", record.bytes.div_ceil(8)))
+            }
         };
-        self.bindings.push("", format!("#[repr(C{alignment})]\n#[derive(Clone, Copy)]\npub struct {own_name} {{ {fields} }}\n"));
+        self.bindings
+            .push("", format!("#[repr(C{alignment})]\n#[derive(Clone, Copy)]\npub struct {own_name} {{ {fields} }}\n"));
         own_name
     }
 

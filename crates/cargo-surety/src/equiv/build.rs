@@ -39,7 +39,12 @@ pub enum Input<'a> {
 }
 
 impl<'a> Build<'a> {
-    pub fn new(loader: &Loader, inputs: [Input<'a>; 2], request: &PairsRequest, setup: Setup) -> anyhow::Result<Build<'a>> {
+    pub fn new(
+        loader: &Loader,
+        inputs: [Input<'a>; 2],
+        request: &PairsRequest,
+        setup: Setup,
+    ) -> anyhow::Result<Build<'a>> {
         let scratch = Scratch::new()?;
         let global_names = inputs.each_ref().map(Input::global_names);
         let (mut subjects, mut sides, mut unbound) = (Vec::new(), [None, None], [Vec::new(), Vec::new()]);
@@ -62,7 +67,9 @@ impl<'a> Build<'a> {
         let (foreign, pairs) = (foreign?, pairs?);
 
         let (is_rust_file, has_c) = (pairs.user_files(), foreign.iter().any(Option::is_some));
-        let is_c_file = move |file: &str| has_c && SideFile::has_extension_of_one(file.as_ref()) && surety_clang::is_user_file(file);
+        let is_c_file = move |file: &str| {
+            has_c && SideFile::has_extension_of_one(file.as_ref()) && surety_clang::is_user_file(file)
+        };
         let is_user_file = Arc::new(move |file: &str| is_rust_file(file) || is_c_file(file));
         let usual = (setup, program(&pairs, &foreign, setup)?);
         Ok(Build { pairs, is_user_file, unbound, foreign, usual, _scratch: scratch })
@@ -101,7 +108,9 @@ impl<'a> Input<'a> {
     fn global_names(&self) -> BTreeSet<String> {
         match self {
             Input::Rust(subject) => subject.static_names().map(str::to_lowercase).collect(),
-            Input::C(_, files) => files.iter().flat_map(|it| &it.interface.globals).map(|it| it.name.to_lowercase()).collect(),
+            Input::C(_, files) => {
+                files.iter().flat_map(|it| &it.interface.globals).map(|it| it.name.to_lowercase()).collect()
+            }
         }
     }
 }
@@ -122,11 +131,17 @@ impl<'r> Wanted<'r> {
         }
     }
 
-    fn select<'a>(&self, clang: &'a Clang, files: &'a [SideFile], unbound: &mut Vec<(String, &'static str)>) -> Side<'a> {
+    fn select<'a>(
+        &self,
+        clang: &'a Clang,
+        files: &'a [SideFile],
+        unbound: &mut Vec<(String, &'static str)>,
+    ) -> Side<'a> {
         let all_functions = || files.iter().flat_map(|file| &file.interface.functions);
         let mut bound = BTreeSet::new();
         let mut is_bound = |function: &&'a Function| {
-            let is_rival = |it: &Function| it.name == function.name && (&it.file, it.line) != (&function.file, function.line);
+            let is_rival =
+                |it: &Function| it.name == function.name && (&it.file, it.line) != (&function.file, function.line);
             let obstacle = all_functions().any(is_rival).then_some("it has several definitions");
             let obstacle = obstacle.or(bindings::obstacle(function));
             unbound.extend(obstacle.map(|why| (function.name.clone(), why)));
@@ -154,7 +169,8 @@ fn bind(loader: &Loader, side: &Side, path: &Path, request: &PairsRequest) -> an
 
 fn compile_c<'a>(sides: [Option<Side<'a>>; 2]) -> anyhow::Result<[Option<Foreign<'a>>; 2]> {
     let runtime = sides.iter().flatten().next().map(|side| Side::runtime(side.clang)).transpose()?.unwrap_or_default();
-    let compile = |side: Side<'a>| side.modules(&runtime).map(|modules| Foreign { side, modules, host: OnceLock::new() });
+    let compile =
+        |side: Side<'a>| side.modules(&runtime).map(|modules| Foreign { side, modules, host: OnceLock::new() });
     let [left, right] = sides.map(|side| side.map(compile).transpose());
     Ok([left?, right?])
 }

@@ -71,7 +71,11 @@ impl Config {
             let pairing = entry.pairing();
             ensure!(!pairing.name.is_empty(), "pair {number} needs a `name`, or a function as `left`");
             ensure!(!names.contains(&pairing.name), "two pairs have the name `{}`", pairing.name);
-            ensure!(entry.errors.is_empty() || entry.success.is_some(), "`errors` of `{}` needs `success`", pairing.name);
+            ensure!(
+                entry.errors.is_empty() || entry.success.is_some(),
+                "`errors` of `{}` needs `success`",
+                pairing.name
+            );
             pairing.validate()?;
             names.push(pairing.name);
         }

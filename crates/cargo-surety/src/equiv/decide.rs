@@ -39,7 +39,9 @@ impl Job<'_> {
     pub fn decide(&self) -> Outcome {
         let start = Instant::now();
         let outcome = match &self.build.pairs.pairs[self.number] {
-            Ok(pair) => self.compare(pair, start).unwrap_or_else(|error| self.with(Verdict::Inconclusive, format!("{error:#}"))),
+            Ok(pair) => {
+                self.compare(pair, start).unwrap_or_else(|error| self.with(Verdict::Inconclusive, format!("{error:#}")))
+            }
             Err(reason) => self.with(Verdict::Unsupported, self.unbound().unwrap_or_else(|| reason.clone())),
         };
         Outcome { seconds: start.elapsed().as_micros() as f64 / 1e6, ..outcome }
@@ -74,7 +76,11 @@ impl Job<'_> {
             while outcome.verdict == Verdict::Equivalent && outcome.bounds.is_some() {
                 let raised = |bound: u32| bound.saturating_add(1 + bound / 2);
                 let surety_engine::Bounds { elements, string_bytes, depth } = settings.bounds;
-                settings.bounds = surety_engine::Bounds { elements: raised(elements), string_bytes: raised(string_bytes), depth: depth + 1 };
+                settings.bounds = surety_engine::Bounds {
+                    elements: raised(elements),
+                    string_bytes: raised(string_bytes),
+                    depth: depth + 1,
+                };
                 match self.search(pair, &settings)? {
                     deeper if matches!(deeper.verdict, Verdict::Equivalent | Verdict::Divergent) => outcome = deeper,
                     _ => break,
@@ -125,7 +131,9 @@ impl Job<'_> {
         for &symbol in &exploration.written {
             let Scope::Private(side) = program.scope(symbol) else { continue };
             let name = program.demangled(symbol);
-            let is_it = |global: &Option<surety_rust::pair::PairedGlobal>| global.as_ref().is_some_and(|it| it.symbols[side].contains(&name));
+            let is_it = |global: &Option<surety_rust::pair::PairedGlobal>| {
+                global.as_ref().is_some_and(|it| it.symbols[side].contains(&name))
+            };
             match self.build.pairs.globals.iter().position(is_it) {
                 Some(bit) => writes.paired |= 1 << bit,
                 None => writes.unpaired.push(format!(
@@ -138,7 +146,8 @@ impl Job<'_> {
     }
 
     fn judge(&self, pair: &Pair, exploration: &Exploration, settings: &Settings, doubts: Vec<String>) -> Outcome {
-        let lacks_a_model = |gap: &Gap| matches!(gap.kind, GapKind::UnknownFunction { .. } | GapKind::UnknownConstruct(_));
+        let lacks_a_model =
+            |gap: &Gap| matches!(gap.kind, GapKind::UnknownFunction { .. } | GapKind::UnknownConstruct(_));
         let (unmodelled, others): (Vec<_>, Vec<_>) = exploration.gaps.iter().partition(|gap| lacks_a_model(gap));
         let explained = |gaps: &[&Gap]| gaps.iter().map(|gap| self.explain(gap)).collect::<Vec<_>>();
         let mut causes = [explained(&unmodelled), doubts, explained(&others)].concat();
@@ -149,7 +158,9 @@ impl Job<'_> {
             () if !unmodelled.is_empty() => self.with(Verdict::Unsupported, causes.join(". Also, ")),
             () if !causes.is_empty() => self.with(Verdict::Inconclusive, causes.join(". Also, ") + hint),
             () if exploration.returned => Outcome { verdict: Verdict::Equivalent, ..self.blank.clone() },
-            () => self.with(Verdict::Vacuous, "no input within the bounds meets the preconditions and returns".to_owned()),
+            () => {
+                self.with(Verdict::Vacuous, "no input within the bounds meets the preconditions and returns".to_owned())
+            }
         };
 
         let (by, within) = (exploration.bounded_by, settings.bounds);
@@ -170,12 +181,15 @@ impl Job<'_> {
     }
 
     fn explain(&self, gap: &Gap) -> String {
-        let own = || format!("{}:{}", self.blank.file.as_deref().unwrap_or(&self.blank.name), self.blank.line.unwrap_or(1));
+        let own =
+            || format!("{}:{}", self.blank.file.as_deref().unwrap_or(&self.blank.name), self.blank.line.unwrap_or(1));
         let at = gap.place.as_ref().map_or_else(own, |place| format!("{}:{}", place.file, place.line));
         match &gap.kind {
-            GapKind::Unconfirmed => "an approximation, such as that of a mathematical function, suggests a difference, \
+            GapKind::Unconfirmed => {
+                "an approximation, such as that of a mathematical function, suggests a difference, \
                                      but no input was found that shows it; try --differential"
-                .to_owned(),
+                    .to_owned()
+            }
             GapKind::HardQuery => "the solver could not tell whether the sides can differ; narrow the inputs with \
                                    --assume, or try --differential"
                 .to_owned(),

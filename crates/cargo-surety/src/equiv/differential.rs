@@ -16,7 +16,10 @@ impl Job<'_> {
         let surety_engine::Bounds { elements, string_bytes, depth } = settings.bounds;
         let bounds = CaseBounds { elements, string_bytes, depth };
         let Some(mut cases) = Cases::new(&self.build.pairs, self.number, bounds, most) else {
-            let reason = undecided.reason.as_ref().map(|it| format!("{it}. It was not tested, as the size of an input is not known"));
+            let reason = undecided
+                .reason
+                .as_ref()
+                .map(|it| format!("{it}. It was not tested, as the size of an input is not known"));
             return Ok(Outcome { reason, ..undecided });
         };
         let (setup, deadline) = (self.build.usual_setup(), Instant::now() + self.limits.time());

@@ -40,7 +40,9 @@ impl<'a> Loader<'a> {
         let Arguments { left, right, c, edition, cargo, .. } = self.arguments;
         let (place, more) = if side == 0 { (left, &c.left_files) } else { (right, &c.right_files) };
         let compiled = match place {
-            Place::Crate(published) => published.compile(&self.cargo, &self.toolchain, &self.cache, &cargo.selection())?,
+            Place::Crate(published) => {
+                published.compile(&self.cargo, &self.toolchain, &self.cache, &cargo.selection())?
+            }
             _ => {
                 let path = self.path(place)?;
                 let manifest = if path.ends_with(MANIFEST) { path.clone() } else { path.join(MANIFEST) };
@@ -120,7 +122,8 @@ fn c_files(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
         ensure!(SideFile::has_extension_of_one(path), "{} is not a C, C++ or Rust file", path.display());
         return Ok(vec![path.to_owned()]);
     }
-    let is_searched = |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
+    let is_searched =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
     let is_header = |file: &Path| file.extension().is_some_and(|extension| extension == "h" || extension == "hpp");
     let mut found = Vec::new();
     for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_searched) {

@@ -28,10 +28,11 @@ use surety_rust::pair::{Pairing, PairsRequest, Setup};
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     // Reading Rust recurses as deeply as its types nest, which takes a worker's stack.
     let compared = workers::map(1, &[()], |()| compare(&arguments))?.remove(0);
-    let report = match compared.unwrap_or_else(|panic| Err(anyhow!("internal error: Surety {panic}; please report this"))) {
-        Ok(report) => report,
-        Err(error) => Report { errors: vec![format!("{error:#}")], ..Report::default() },
-    };
+    let report =
+        match compared.unwrap_or_else(|panic| Err(anyhow!("internal error: Surety {panic}; please report this"))) {
+            Ok(report) => report,
+            Err(error) => Report { errors: vec![format!("{error:#}")], ..Report::default() },
+        };
     crate::interrupt::wait_if_interrupted();
     report.errors.iter().for_each(|error| terminal::error(error));
     if arguments.json { terminal::print(&report.json()) } else { terminal::print_styled(&report.text()) }?;
@@ -43,7 +44,8 @@ fn compare(arguments: &Arguments) -> anyhow::Result<Report> {
     let mut given: Vec<Pairing> = config.pairs.iter().map(config::Entry::pairing).collect();
     if !arguments.pairs.is_empty() {
         let configured = |calls: &[String; 2]| given.iter().find(|pairing| pairing.calls == *calls).cloned();
-        given = arguments.pairs.iter().map(|calls| configured(calls).unwrap_or_else(|| by_name(calls.clone()))).collect();
+        given =
+            arguments.pairs.iter().map(|calls| configured(calls).unwrap_or_else(|| by_name(calls.clone()))).collect();
     }
     let request = PairsRequest {
         pairings: given,
@@ -67,7 +69,8 @@ fn compare(arguments: &Arguments) -> anyhow::Result<Report> {
         functions: loaded[0].each_ref().map(Loaded::functions),
         pairs_private: arguments.private || has_c(&loaded[0]),
     };
-    let mut pairings = if arguments.pairs.is_empty() { partners.pairings(&request.pairings) } else { request.pairings.clone() };
+    let mut pairings =
+        if arguments.pairs.is_empty() { partners.pairings(&request.pairings) } else { request.pairings.clone() };
     let is_whole = arguments.pairs.is_empty() && arguments.functions.is_empty();
     let unpaired = if is_whole { partners.unpaired(&pairings) } else { Default::default() };
     let errors = select(arguments, &mut pairings);
@@ -95,10 +98,12 @@ fn select(arguments: &Arguments, pairings: &mut Vec<Pairing>) -> Vec<String> {
         let Arguments { left, right, .. } = arguments;
         return vec![format!("{left} and {right} have no function of the same name; name two with --pair LEFT=RIGHT")];
     }
-    let is_asked = |pairing: &Pairing, name: &String| is_named(&pairing.name, name) || is_named(&pairing.calls[1], name);
+    let is_asked =
+        |pairing: &Pairing, name: &String| is_named(&pairing.name, name) || is_named(&pairing.calls[1], name);
     let unmatched = arguments.functions.iter().filter(|name| !pairings.iter().any(|pairing| is_asked(pairing, name)));
     let errors = unmatched.map(|name| format!("no pair has the name `{name}`")).collect();
-    pairings.retain(|pairing| arguments.functions.is_empty() || arguments.functions.iter().any(|it| is_asked(pairing, it)));
+    pairings
+        .retain(|pairing| arguments.functions.is_empty() || arguments.functions.iter().any(|it| is_asked(pairing, it)));
     errors
 }
 
@@ -108,7 +113,8 @@ fn build<'a>(loader: &Loader, [left, right]: &'a mut [Loaded; 2], request: &Pair
     let build = Build::new(loader, [Input::take(left)?, Input::take(right)?], request, setup)?;
     let usable = || build.pairs.pairs.iter().flatten();
     for assumption in &request.assume {
-        let problems: Vec<_> = usable().filter_map(|pair| pair.unapplied.iter().find(|it| it.0 == *assumption)).collect();
+        let problems: Vec<_> =
+            usable().filter_map(|pair| pair.unapplied.iter().find(|it| it.0 == *assumption)).collect();
         if let Some((_, why)) = problems.first().filter(|_| problems.len() == usable().count()) {
             bail!("--assume `{assumption}` compiles for no pair: {why}");
         }

@@ -15,10 +15,13 @@ impl Partners {
     /// and what they call by name gets no other partner.
     pub fn pairings(&self, given: &[Pairing]) -> Vec<Pairing> {
         let is_taken = |side: usize, function: &Listed| {
-            given.iter().any(|pairing| pairing.name == function.name || is_named(&function.name, called(&pairing.calls[side])))
+            given
+                .iter()
+                .any(|pairing| pairing.name == function.name || is_named(&function.name, called(&pairing.calls[side])))
         };
         let open = |side: usize| -> Vec<&Listed> {
-            let all = self.functions[side].iter().filter(|function| function.name != "main" && !is_taken(side, function));
+            let all =
+                self.functions[side].iter().filter(|function| function.name != "main" && !is_taken(side, function));
             all.filter(|function| function.is_public || self.pairs_private).collect()
         };
         let (left, right) = (open(0), open(1));
@@ -43,9 +46,12 @@ impl Partners {
     pub fn unpaired(&self, pairings: &[Pairing]) -> [Vec<String>; 2] {
         [0, 1].map(|side| {
             let calls = || pairings.iter().map(|pairing| &pairing.calls[side]);
-            let in_adapters: BTreeSet<&str> = calls().filter(|call| call.contains('(')).flat_map(|call| words(call)).collect();
-            let is_paired = |name: &str| in_adapters.contains(own_name(name)) || calls().any(|call| is_named(name, call));
-            let listed = self.functions[side].iter().filter(|it| it.is_public && it.name != "main" && !is_paired(&it.name));
+            let in_adapters: BTreeSet<&str> =
+                calls().filter(|call| call.contains('(')).flat_map(|call| words(call)).collect();
+            let is_paired =
+                |name: &str| in_adapters.contains(own_name(name)) || calls().any(|call| is_named(name, call));
+            let listed =
+                self.functions[side].iter().filter(|it| it.is_public && it.name != "main" && !is_paired(&it.name));
             listed.map(|function| function.name.clone()).collect()
         })
     }

@@ -20,7 +20,10 @@ pub struct Evidence {
 enum Walk {
     /// It returns, panics or ends the process.
     Defined,
-    Undefined { kind: String, what: String },
+    Undefined {
+        kind: String,
+        what: String,
+    },
     /// The engine cannot follow it, so it must not be run.
     Lost,
 }
@@ -30,7 +33,8 @@ impl Job<'_> {
     pub fn confirm(&self, pair: &Pair, settings: &Settings, setup: Setup, tape: &[u128]) -> anyhow::Result<Evidence> {
         let program = self.build.program(setup)?;
         let walks = [self.walk(&program, settings, 0, tape)?, self.walk(&program, settings, 1, tape)?];
-        let witness = self.run(pair.leader, setup)?.inputs(tape).context("a difference was found, but cannot be replayed")?;
+        let witness =
+            self.run(pair.leader, setup)?.inputs(tape).context("a difference was found, but cannot be replayed")?;
         let replay = |side: usize| match walks[side] {
             Walk::Lost => Ok(None),
             _ => anyhow::Ok(Some(self.run(side, setup)?.replay(tape)?)),
@@ -38,17 +42,21 @@ impl Job<'_> {
         let outcomes = [replay(0), replay(1)].map(|it| it.context("a difference was found, but cannot be replayed"));
         let [left, right] = outcomes;
         let outcomes = [left?, right?];
-        let mut texts = outcomes.each_ref().map(|it| it.as_ref().map_or("was not run, as it has no model".into(), describe));
+        let mut texts =
+            outcomes.each_ref().map(|it| it.as_ref().map_or("was not run, as it has no model".into(), describe));
         let input = witness.join(", ");
 
         let mut undefined = None;
         for (side, walk) in walks.iter().enumerate().rev() {
             let Walk::Undefined { kind, what } = walk else { continue };
             if let Some(name) = pair.guessed.first().filter(|_| kind == "bounds") {
-                bail!("`{name}` was taken to point to one element, and {what}; give its size under `inputs` in --config");
+                bail!(
+                    "`{name}` was taken to point to one element, and {what}; give its size under `inputs` in --config"
+                );
             }
             let is_seen = matches!(outcomes[side], Some(pair::Outcome::Faulted(_) | pair::Outcome::Panicked { .. }));
-            texts[side] = format!("undefined behaviour: {what}; natively, {}{}", if is_seen { "" } else { "it " }, texts[side]);
+            texts[side] =
+                format!("undefined behaviour: {what}; natively, {}{}", if is_seen { "" } else { "it " }, texts[side]);
             undefined = Some((Class::UndefinedBehaviour, Some(side), is_seen));
         }
         let shown = match &outcomes {
@@ -76,12 +84,14 @@ impl Job<'_> {
     }
 
     pub fn run(&self, side: usize, setup: Setup) -> anyhow::Result<Run<'_>> {
-        let limits = ReplayLimits { memory_bytes: u64::from(self.limits.memory_mib()) << 20, ..ReplayLimits::default() };
+        let limits =
+            ReplayLimits { memory_bytes: u64::from(self.limits.memory_mib()) << 20, ..ReplayLimits::default() };
         Ok(Run { pairs: &self.build.pairs, number: self.number, side, setup, host: self.build.host(side)?, limits })
     }
 
     fn walk(&self, program: &Program, settings: &Settings, side: usize, tape: &[u128]) -> anyhow::Result<Walk> {
-        let entry = program.lookup(&Pairs::lone_entry(side, self.number)).context("internal error: a side has no entry")?;
+        let entry =
+            program.lookup(&Pairs::lone_entry(side, self.number)).context("internal error: a side has no entry")?;
         let settings = Settings { deadline: Some(Instant::now() + self.limits.time()), ..settings.clone() };
         let walked = surety_engine::walk(program, entry, &settings, tape);
         Ok(match walked.failures.first() {

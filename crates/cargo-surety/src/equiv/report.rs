@@ -128,7 +128,8 @@ impl Outcome {
         let better = by_sign.iter().find(|(_, verdict)| **verdict != worst.verdict);
         match (sign, better, &mut worst.reason) {
             (Some(sign), Some((other, verdict)), Some(reason)) => {
-                *reason = format!("where `char` is {sign}, {reason}; where it is {other}, the pair is {}", verdict.name());
+                *reason =
+                    format!("where `char` is {sign}, {reason}; where it is {other}, the pair is {}", verdict.name());
             }
             (Some(sign), ..) if by_sign.len() == 1 => worst.assumes.push(format!("`char` is {sign}")),
             _ => {}
@@ -200,7 +201,8 @@ impl Report {
             let more = more.map(|more| format!(", and {more} more that --json lists")).unwrap_or_default();
             lines.push(format!("Without a partner on the {side}: {shown}{more}"));
         }
-        lines.extend(shared.iter().map(|assumption| format!("{DIM}Every proof assumes: {}{DIM:#}", escape(assumption))));
+        lines
+            .extend(shared.iter().map(|assumption| format!("{DIM}Every proof assumes: {}{DIM:#}", escape(assumption))));
         let tally = Verdict::ALL.into_iter().filter(|&verdict| self.count(verdict) > 0).map(|verdict| {
             let style = verdict.style();
             format!("{} {style}{}{style:#}", self.count(verdict), verdict.name())

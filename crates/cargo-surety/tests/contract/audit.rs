@@ -59,7 +59,10 @@ fn an_edit_or_a_removal_is_located() {
     let log = sandbox.read("log");
     let (first, second) = log.split_once('\n').unwrap();
     sandbox.write("log", format!("{first}\n{}", second.replace("proved", "unknown")));
-    assert_eq!(audit(&sandbox).exits(2).json(), json!({"valid": false, "broken_at": 1, "error": "hash mismatch at entry 1", "log": "log"}));
+    assert_eq!(
+        audit(&sandbox).exits(2).json(),
+        json!({"valid": false, "broken_at": 1, "error": "hash mismatch at entry 1", "log": "log"})
+    );
     sandbox.write("log", second);
     audit(&sandbox).exits(2).prints(&["prev_hash mismatch at entry 0"]);
 }

@@ -50,7 +50,8 @@ fn a_correct_binding_does_not_cover_for_a_faulty_contract() {
     let reentrant = sandbox.read("src/ReentrantVault.sol");
     let minting = sandbox.read("src/MintingVault.sol");
     let split = |source: &str| source.find("    function transfer").unwrap();
-    let extra = "constructor() { balanceOf[msg.sender] = 1; }\nfunction steal() external { balanceOf[msg.sender]++; }\n";
+    let extra =
+        "constructor() { balanceOf[msg.sender] = 1; }\nfunction steal() external { balanceOf[msg.sender]++; }\n";
     let joined = [&reentrant[..split(&reentrant)], extra, &minting[split(&minting)..]].concat();
     sandbox.write("src/ReentrantVault.sol", joined.replace("require(msg.value > 0);", ""));
     let run = bytecode(&sandbox, &[&["ReentrantVault"][..], &AGAINST_VAULT].concat());
@@ -80,7 +81,10 @@ fn a_project_runs_its_own_tests_and_a_cut_loop_is_no_pass() {
 #[test]
 fn every_fault_of_a_map_is_named() {
     let sandbox = project();
-    let map = sandbox.read("bindings/Vault.map.json").replace("balanceOf", "balanceof").replace("\"withdraw\":", "\"withdrew\":");
+    let map = sandbox
+        .read("bindings/Vault.map.json")
+        .replace("balanceOf", "balanceof")
+        .replace("\"withdraw\":", "\"withdrew\":");
     sandbox.write("bindings/Vault.map.json", map.replace("\"to\", ", ""));
     let faults = ["the nearest is `balanceOf(address)`", "functions.withdraw: missing", "takes 2 arguments, not 1"];
     bytecode(&sandbox, &AGAINST_VAULT).exits(2).complains(&faults);

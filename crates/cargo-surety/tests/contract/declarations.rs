@@ -12,7 +12,8 @@ fn example(name: &str) -> Value {
 fn program(functions: &[&[&str]], invariants: &[&str]) -> Value {
     let function = |(index, effects)| json!({"name": format!("f{index}"), "guards": [], "effects": effects});
     let functions = Vec::from_iter(functions.iter().enumerate().map(function));
-    let state = json!({"x": "uint", "y": "uint", "small": "uint8", "debit": "ghost", "allowed": "uint[address][address]"});
+    let state =
+        json!({"x": "uint", "y": "uint", "small": "uint8", "debit": "ghost", "allowed": "uint[address][address]"});
     json!({"model": "erc20_pool", "declare": {"version": 1, "state": state}, "functions": functions, "invariants": invariants})
 }
 
@@ -80,7 +81,8 @@ fn what_is_not_evaluated_and_what_is_a_ghost_cannot_revert() {
 #[test]
 fn a_map_may_have_two_keys() {
     let approve = ["require actor != to", "allowed[actor][to] = amt"];
-    let found = check(&program(&[&approve], &["forall u: allowed[u][u] == 0", "forall u, v: allowed[u][v] == allowed[v][u]"]));
+    let found =
+        check(&program(&[&approve], &["forall u: allowed[u][u] == 0", "forall u, v: allowed[u][v] == allowed[v][u]"]));
     assert_eq!(found.statuses(), ["proved", "violated"]);
 }
 
@@ -88,7 +90,8 @@ fn a_map_may_have_two_keys() {
 fn a_constructor_gives_the_initial_state() {
     let constructed = |guard: &str| {
         let mut binding = program(&[&["x += 1"]], &["x > 5", "balances[owner] > 0"]);
-        binding["declare"]["constructor"] = json!({"guards": [guard], "effects": ["x = amt", "owner = actor", "bal_add_amt"]});
+        binding["declare"]["constructor"] =
+            json!({"guards": [guard], "effects": ["x = amt", "owner = actor", "bal_add_amt"]});
         check(&binding)
     };
     constructed("amt > 5").exits(0);
@@ -122,7 +125,8 @@ fn a_lock_that_leaves_a_harmless_function_open_is_proved() {
 #[test]
 fn formulas_pass_the_same_gate() {
     let deep = format!("{}x{} > 0", "(".repeat(99), ")".repeat(99));
-    let effects = ["x = totalAsets + amnt", "amt = 1", "initialK = 1", "sumBalances += 1", "x = balances", "x = old(x)"];
+    let effects =
+        ["x = totalAsets + amnt", "amt = 1", "initialK = 1", "sumBalances += 1", "x = balances", "x = old(x)"];
     let mut binding = program(&[&effects], &["x + 1", "forall u: u < 3", "x > 0 $", &deep]);
     binding["declare"]["guards"] = json!({"unused": "x >", "amt_gt_0": "true"});
     binding["declare"]["parameters"] = json!({"to": "uint", "rate": "unit"});

@@ -36,18 +36,24 @@ fn a_counterexample_at_depth_zero_has_no_call() {
     let pool = with_k(with(binding(&["/"], "constant_product"), "model", "amm_pool"), 2);
     let report = check(&pool).exits(3).json();
     let counterexample = report["solver"]["invariants"][0]["counterexample"].as_object().unwrap();
-    assert_eq!((text(&counterexample["amt"]), text(&counterexample["reserveX_post"]), counterexample.len()), ("-", "0", 17));
+    assert_eq!(
+        (text(&counterexample["amt"]), text(&counterexample["reserveX_post"]), counterexample.len()),
+        ("-", "0", 17)
+    );
 }
 
 #[test]
 fn every_fault_is_reported_at_once_and_nothing_is_run_or_logged() {
     let sandbox = Sandbox::new();
-    let functions = json!([{"guards": ["amt_gt_O", 7], "effects": "x"}, {"name": "g", "guards": [], "effects": ["bal_add_amt "]}]);
+    let functions =
+        json!([{"guards": ["amt_gt_O", 7], "effects": "x"}, {"name": "g", "guards": [], "effects": ["bal_add_amt "]}]);
     let faulty = json!({"model": "erc20", "functions": functions, "invariants": ["solvancy"], "induction": {"k": 6}});
     sandbox.write("b.json", faulty.to_string());
     let mut command = sandbox.command(SURETY);
     command.args(["contract", "check", "b.json", "--log=log"]).env("PATH", "");
-    Run::from(command.output().unwrap()).exits(2).complains(&["(at functions[0].guards[0]); the nearest valid name is `amt_gt_0`"]);
+    Run::from(command.output().unwrap())
+        .exits(2)
+        .complains(&["(at functions[0].guards[0]); the nearest valid name is `amt_gt_0`"]);
     let report = Run::from(command.arg("--json").output().unwrap()).exits(2).json();
     let details = [
         "unknown model: erc20",
@@ -74,10 +80,12 @@ fn an_array_is_an_object_with_no_keys() {
 #[test]
 fn settings_that_the_format_rejects_late_are_rejected_at_stage_solve() {
     let good = binding(&[DEPOSIT], "solvency");
-    let settings = [json!({"k": 0}), json!({"k": "2"}), json!({"k": 1.5}), json!({"k": null}), json!({"k": 2}), json!(3)];
+    let settings =
+        [json!({"k": 0}), json!({"k": "2"}), json!({"k": 1.5}), json!({"k": null}), json!({"k": 2}), json!(3)];
     let mut faulty = Vec::from(settings.map(|induction| with(good.clone(), "induction", induction)));
     faulty.extend([json!(["zero"]), json!("all_zero")].map(|init| with(good.clone(), "init", init)));
-    let functions = [json!({"name": "f", "guards": []}), json!({"name": "f", "guards": [], "effects": [], "func_id": "a"})];
+    let functions =
+        [json!({"name": "f", "guards": []}), json!({"name": "f", "guards": [], "effects": [], "func_id": "a"})];
     faulty.extend(functions.map(|function| with(good.clone(), "functions", [function])));
     for binding in faulty {
         let report = check(&binding).exits(2).json();
@@ -101,7 +109,9 @@ fn bad_usage_exits_with_one_and_an_unknown_flag_only_warns() {
     sandbox.surety(&["contract", "--help"]).exits(0).prints(&["bytecode"]);
     sandbox.surety(&["contract", "-v"]).exits(0);
     sandbox.surety(&["contract", "check", "absent.json"]).exits(2).complains(&["absent.json"]);
-    run("check", &binding(&[DEPOSIT], "solvency"), &["--stirct", "--log=log"]).exits(0).complains(&["did you mean --strict"]);
+    run("check", &binding(&[DEPOSIT], "solvency"), &["--stirct", "--log=log"])
+        .exits(0)
+        .complains(&["did you mean --strict"]);
 }
 
 #[test]

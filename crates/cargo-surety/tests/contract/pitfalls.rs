@@ -15,7 +15,9 @@ fn declared(binding: Value) -> Value {
 fn p01_a_lock_release_hides_a_write_after_an_external_call() {
     check(&binding(&[PAY_FIRST], "reentrancy_safe")).exits(3);
     let hidden = binding(&[DEPOSIT, &format!("{PAY_FIRST} reentrancy_lock_release")], "reentrancy_safe");
-    check(&binding(&[&format!("{PAY_FIRST} reentrancy_lock_release")], "reentrancy_safe")).exits(0).warns("no_reentry", "hides");
+    check(&binding(&[&format!("{PAY_FIRST} reentrancy_lock_release")], "reentrancy_safe"))
+        .exits(0)
+        .warns("no_reentry", "hides");
     assert!(strict(&hidden).exits(3).calls("reentrancy_safe").starts_with("f0 f1(f"));
 
     let locked = "not_locked bal_ge_amt / reentrancy_lock_acquire external_call bal_sub_amt total_sub_amt reentrancy_lock_release";
@@ -34,8 +36,14 @@ fn p02_an_external_call_runs_no_code() {
 fn p03_the_initial_state_is_not_checked() {
     let pool = with(binding(&["amt_gt_0 / reserveX_add"], "constant_product nonneg_reserves"), "model", "amm_pool");
     let misspelt = with(pool.clone(), "inductoin", json!({"k": 2}));
-    check(&misspelt).exits(0).warns("unchecked_initial_state", "`constant_product` does not").warns("misspelt_key", "`induction`");
-    assert_eq!(check(&with_k(pool.clone(), 2)).exits(3).json()["solver"]["invariants"][0]["base"], json!({"violated_at_depth": 0}));
+    check(&misspelt)
+        .exits(0)
+        .warns("unchecked_initial_state", "`constant_product` does not")
+        .warns("misspelt_key", "`induction`");
+    assert_eq!(
+        check(&with_k(pool.clone(), 2)).exits(3).json()["solver"]["invariants"][0]["base"],
+        json!({"violated_at_depth": 0})
+    );
     assert_eq!(strict(&pool).exits(3).calls("constant_product"), "");
 }
 
@@ -96,7 +104,10 @@ fn p08_names_promise_more_than_formulas() {
 #[test]
 fn p09_a_vacuous_function_is_proved() {
     let swap = binding(&["amt_gt_0 dy_gt_0 swap_k_exact_in swap_k_exact_out / reserveX_add"], "nonneg_reserves");
-    assert_eq!(check(&swap).exits(0).warns("vacuous_function", "`f0`").json()["solver"]["functions"][0]["vacuous"], true);
+    assert_eq!(
+        check(&swap).exits(0).warns("vacuous_function", "`f0`").json()["solver"]["functions"][0]["vacuous"],
+        true
+    );
     strict(&swap).exits(2).warns("vacuous_function", "`f0`");
     strict(&binding(&[WITHDRAW], "solvency")).exits(0).warns("unreached_function", "`f0`");
 }
@@ -108,7 +119,8 @@ fn p10_the_binding_is_not_tied_to_the_source() {
     sandbox.write("b.json", binding(&[DEPOSIT], "solvency").to_string());
     sandbox.write("a.sol", "abc");
     sandbox.write("a.txt", "It is solvent.");
-    let verified = sandbox.surety(&["contract", "verify", "a.sol", "a.txt", "--binding", "b.json", "--json", "--log=log"]);
+    let verified =
+        sandbox.surety(&["contract", "verify", "a.sol", "a.txt", "--binding", "b.json", "--json", "--log=log"]);
     verified.exits(0).warns("source_not_checked", "contract bytecode");
     assert_eq!(verified.json()["contractSha256"], "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
     assert!(sandbox.read("log").contains(r#""invariants_text":"It is solvent.""#));
@@ -186,7 +198,10 @@ fn p18_the_base_discards_a_reachable_state() {
 #[test]
 fn p19_all_functions_share_one_lock() {
     let keep = "not_locked amt_gt_0 / reentrancy_lock_acquire";
-    let mut both = with_k(binding(&[&format!("{keep} bal_add_amt"), &format!("bal_ge_amt {keep} total_sub_amt")], "nonneg_total"), 3);
+    let mut both = with_k(
+        binding(&[&format!("{keep} bal_add_amt"), &format!("bal_ge_amt {keep} total_sub_amt")], "nonneg_total"),
+        3,
+    );
     check(&both).exits(0).warns("lock_kept", "blocks `f0`, `f1`");
     both["functions"][1]["func_id"] = json!(-1);
     assert_eq!(check(&both).exits(3).json()["solver"]["invariants"][0]["base"], json!({"violated_at_depth": 2}));
@@ -194,11 +209,17 @@ fn p19_all_functions_share_one_lock() {
 
 #[test]
 fn p20_counterexamples_are_incomplete() {
-    let oracle = with_k(binding(&["amt_gt_0 / price_update", "price_valid amt_gt_0 / oracle_manipulate"], "oracle_integrity"), 3);
+    let oracle = with_k(
+        binding(&["amt_gt_0 / price_update", "price_valid amt_gt_0 / oracle_manipulate"], "oracle_integrity"),
+        3,
+    );
     let found = check(&oracle);
     assert_eq!(found.calls("oracle_integrity"), "f0 f1");
     let calls = &found.explanation("oracle_integrity")["trace"]["calls"];
-    assert_eq!((&calls[0]["changes"]["price"], text(&calls[1]["changes"]["twapAge"])), (&calls[0]["arguments"]["amt"], "1"));
+    assert_eq!(
+        (&calls[0]["changes"]["price"], text(&calls[1]["changes"]["twapAge"])),
+        (&calls[0]["arguments"]["amt"], "1")
+    );
 }
 
 #[test]

@@ -48,8 +48,13 @@ fn verdicts_agree_with_the_simulation() {
     }
     let count = |status| statuses.iter().filter(|&&found| found == status).count();
     let (proved, violated, unknown) = (count(Status::Proved), count(Status::Violated), count(Status::Unknown));
-    println!("{proved} proved, {violated} violated, {unknown} unknown; {replayed} traces replayed, {steps} calls simulated");
-    assert!(proved.min(violated) > statuses.len() / 10 && steps > BINDINGS * WALKS / 2, "the generator gives a poor mix");
+    println!(
+        "{proved} proved, {violated} violated, {unknown} unknown; {replayed} traces replayed, {steps} calls simulated"
+    );
+    assert!(
+        proved.min(violated) > statuses.len() / 10 && steps > BINDINGS * WALKS / 2,
+        "the generator gives a poor mix"
+    );
     assert!(replayed >= violated && unknown <= statuses.len() / 20);
 }
 
@@ -57,7 +62,9 @@ impl Case {
     fn new(random: &mut Rng) -> Case {
         let (area, is_strict) = (AREAS[random.usize(..AREAS.len())], random.u8(..3) == 0);
         // The simulation lacks the ghosts that the strict semantics gives these two.
-        let fits = |(name, text): &&Word| area.iter().any(|part| text.contains(part)) && !(is_strict && name.ends_with("_safe"));
+        let fits = |(name, text): &&Word| {
+            area.iter().any(|part| text.contains(part)) && !(is_strict && name.ends_with("_safe"))
+        };
         let draw = |random: &mut Rng, table: &[Word], least, most| {
             let names = Vec::from_iter(table.iter().filter(fits).map(|word| word.0));
             Vec::from_iter((0..random.usize(least..=most)).map(|_| names[random.usize(..names.len())]))
@@ -85,7 +92,8 @@ impl Case {
 
     /// How many traces had values small enough to replay.
     fn replay_all(&self, system: &System, outcome: &Outcome) -> usize {
-        let failures = outcome.results().filter_map(|(_, result)| Some((result.invariant, result.counterexample.as_ref()?)));
+        let failures =
+            outcome.results().filter_map(|(_, result)| Some((result.invariant, result.counterexample.as_ref()?)));
         let reached = outcome.explanations.iter().filter_map(|found| match &found.meaning {
             Meaning::Reached(trace) => Some((found.invariant, trace)),
             _ => None,
@@ -113,7 +121,8 @@ impl Case {
 
     /// Tests each base that held, and each claim that an invariant holds wherever it can be reached.
     fn walk_from_the_start(&self, outcome: &Outcome, random: &mut Rng) -> usize {
-        let mut state = State::from([(("initialK", 0), random.i128(0..2)), (("liqThreshold", 0), random.i128(0..3) * 5000)]);
+        let mut state =
+            State::from([(("initialK", 0), random.i128(0..2)), (("liqThreshold", 0), random.i128(0..3) * 5000)]);
         let (mut depth, mut keeps_sums) = (0, true);
         let attempts = if self.fits_model(&state) { 10 } else { 0 };
         for _ in 0..attempts {
@@ -121,11 +130,15 @@ impl Case {
                 let context = format!("{} at depth {depth} in {self:?}", self.invariants[invariant]);
                 if let Some(found) = outcome.invariants.get(invariant) {
                     assert!(!self.is_strict || found.result.status != Status::Proved, "a false proof of {context}");
-                    let is_known = matches!(found.base, Base::ViolatedAt(least) if least <= depth) || found.base == Base::Unknown;
+                    let is_known =
+                        matches!(found.base, Base::ViolatedAt(least) if least <= depth) || found.base == Base::Unknown;
                     assert!(is_known || depth >= self.k || !keeps_sums || self.is_strict, "the base misses {context}");
                 }
                 let mut meanings = outcome.explanations.iter().filter(|found| found.invariant == invariant);
-                assert!(!meanings.any(|found| matches!(found.meaning, Meaning::NotInductive { .. })), "false helpers for {context}");
+                assert!(
+                    !meanings.any(|found| matches!(found.meaning, Meaning::NotInductive { .. })),
+                    "false helpers for {context}"
+                );
             }
             let call = self.random_call(random, 2);
             let Some(next) = self.call(&state, &call) else { continue };
@@ -140,10 +153,14 @@ impl Case {
         let mut state = self.random_state(random);
         for depth in 0..self.k {
             let mut calls = (0..4).map(|_| self.random_call(random, 0)).filter(|call| self.may_assume(&state, call));
-            let Some((call, next)) = calls.find_map(|call| Some((call.function, self.call(&state, &call)?))) else { return depth };
+            let Some((call, next)) = calls.find_map(|call| Some((call.function, self.call(&state, &call)?))) else {
+                return depth;
+            };
             assert_ne!(outcome.functions[call].vacuous, Some(true), "{self:?} {state:?}");
             state = next;
-            let proved = outcome.results().filter(|(function, result)| result.status == Status::Proved && function.is_none_or(|index| index == call));
+            let proved = outcome.results().filter(|(function, result)| {
+                result.status == Status::Proved && function.is_none_or(|index| index == call)
+            });
             for (_, result) in proved.filter(|_| depth + 1 == self.k) {
                 assert!(holds(self.invariants[result.invariant], &state), "a false proof: {self:?} {state:?}");
             }
@@ -153,8 +170,21 @@ impl Case {
 
     /// A state that satisfies the invariants, found by changing one value at a time.
     fn random_state(&self, random: &mut Rng) -> State {
-        let mut state = State::from([(("initialK", 0), 1), (("liqThreshold", 0), 5000), (("reserveX", 0), 1), (("reserveY", 0), 1)]);
-        let totals = [["totalAssets", "sumBalances"], ["totalShares", "sumShares"], ["lpSupply", "sumLp"], ["totalCollateral", "sumCollateral"], ["totalDebt", "sumDebt"], ["totalStaked", "sumStaked"], ["rewardPool", "sumRewards"]];
+        let mut state = State::from([
+            (("initialK", 0), 1),
+            (("liqThreshold", 0), 5000),
+            (("reserveX", 0), 1),
+            (("reserveY", 0), 1),
+        ]);
+        let totals = [
+            ["totalAssets", "sumBalances"],
+            ["totalShares", "sumShares"],
+            ["lpSupply", "sumLp"],
+            ["totalCollateral", "sumCollateral"],
+            ["totalDebt", "sumDebt"],
+            ["totalStaked", "sumStaked"],
+            ["rewardPool", "sumRewards"],
+        ];
         for _ in 0..40 {
             let (mut next, value) = (state.clone(), random.i128(-1..5));
             match random.u8(..3) {
@@ -173,7 +203,8 @@ impl Case {
         let [actor, to, src, owner] = [(); 4].map(|()| random.i128(0..2));
         let [amt, dy] = [(); 2].map(|()| random.i128(if self.is_strict { 0 } else { -1 }..4));
         let sites = if self.is_strict && nesting > 0 { 2 } else { 0 };
-        let reentries = (0..sites).map(|_| (0..random.u8(..3)).map(|_| self.random_call(random, nesting - 1)).collect()).collect();
+        let reentries =
+            (0..sites).map(|_| (0..random.u8(..3)).map(|_| self.random_call(random, nesting - 1)).collect()).collect();
         Call { function: random.usize(..self.functions.len()), actor, to, src, owner, amt, dy, reentries }
     }
 
@@ -208,6 +239,7 @@ fn small(value: &num_bigint::BigInt) -> Option<i128> {
 fn converted(call: &exact::Call) -> Option<Call> {
     let argument = |index: usize| call.arguments.get(index).map_or(Some(0), small);
     let reentries = call.reentries.iter().map(|calls| calls.iter().map(converted).collect()).collect::<Option<_>>()?;
-    let [actor, to, src, amt, dy, owner] = [argument(0)?, argument(1)?, argument(2)?, argument(3)?, argument(4)?, argument(5)?];
+    let [actor, to, src, amt, dy, owner] =
+        [argument(0)?, argument(1)?, argument(2)?, argument(3)?, argument(4)?, argument(5)?];
     Some(Call { function: call.function, actor, to, src, owner, amt, dy, reentries })
 }

@@ -113,9 +113,12 @@ fn effect(name: &str, state: &State, call: &Call, id: i128) -> Vec<((&'static st
     let set = |name, value| ((name, 0), value);
     let shift = |name, key, by: i128| ((name, key), get(state, name, key) + sign * by);
     let total = |name| shift(name, 0, amt);
-    let account = |map, key, by| vec![shift(map, key, by), shift(SUMS.iter().find(|sum| sum.0 == map).unwrap().1, 0, by)];
+    let account =
+        |map, key, by| vec![shift(map, key, by), shift(SUMS.iter().find(|sum| sum.0 == map).unwrap().1, 0, by)];
     let with_total = |map, name| [account(map, actor, amt), vec![total(name)]].concat();
-    let snapshot = |total, sum, flag| vec![set(total, get(state, "totalAssets", 0)), set(sum, get(state, "sumBalances", 0)), set(flag, 1)];
+    let snapshot = |total, sum, flag| {
+        vec![set(total, get(state, "totalAssets", 0)), set(sum, get(state, "sumBalances", 0)), set(flag, 1)]
+    };
     match name {
         "bal_add_amt" | "bal_sub_amt" => account("balances", actor, amt),
         "bal_add_amt_to" => account("balances", to, amt),

@@ -35,12 +35,23 @@ pub enum Type {
     Void,
     Bool,
     /// Plain `char`.
-    Char { is_signed: bool },
+    Char {
+        is_signed: bool,
+    },
     Size,
     /// An enum is one too.
-    Integer { bits: u64, is_signed: bool },
-    Float { bits: u64 },
-    Pointer { is_const: bool, is_reference: bool, to: Box<Type> },
+    Integer {
+        bits: u64,
+        is_signed: bool,
+    },
+    Float {
+        bits: u64,
+    },
+    Pointer {
+        is_const: bool,
+        is_reference: bool,
+        to: Box<Type>,
+    },
     Array(Box<Type>, u64),
     /// An index into [`Interface::records`].
     Record(usize),
@@ -74,18 +85,23 @@ struct Reader<'t> {
 
 impl Interface {
     pub(super) fn read(module: &str) -> Interface {
-        let nodes: Vec<_> = module.lines().filter(|line| line.starts_with('!')).filter_map(|line| line.split_once(" = ")).collect();
+        let nodes: Vec<_> =
+            module.lines().filter(|line| line.starts_with('!')).filter_map(|line| line.split_once(" = ")).collect();
         // Most nodes are locations, which are of no use here.
         let nodes: Vec<_> = nodes.into_iter().filter(|node| !node.1.starts_with("!DILocation")).collect();
-        let mut reader = Reader { nodes: nodes.iter().copied().collect(), records: Vec::new(), record_numbers: HashMap::new() };
+        let mut reader =
+            Reader { nodes: nodes.iter().copied().collect(), records: Vec::new(), record_numbers: HashMap::new() };
         let mut names = HashMap::new();
-        for &(node, _) in nodes.iter().filter(|node| node.1.starts_with("!DILocalVariable") && node.1.contains(" arg: ")) {
+        for &(node, _) in
+            nodes.iter().filter(|node| node.1.starts_with("!DILocalVariable") && node.1.contains(" arg: "))
+        {
             names.insert((reader.field(node, "scope"), reader.number(node, "arg")), reader.name(node));
         }
         let (mut functions, mut globals) = (Vec::new(), Vec::new());
         for &(node, text) in &nodes {
             if text.starts_with("distinct !DISubprogram") {
-                functions.extend(reader.function(node, &|place| names.get(&(Some(node), Some(place))).copied().flatten()));
+                functions
+                    .extend(reader.function(node, &|place| names.get(&(Some(node), Some(place))).copied().flatten()));
             } else if text.starts_with("distinct !DIGlobalVariable(") {
                 globals.extend(reader.global(node));
             }
@@ -145,11 +161,14 @@ impl<'t> Reader<'t> {
                 to: Box::new(self.ty(base, None)),
             },
             "DW_TAG_array_type" if !self.nodes[node].contains("DIFlagVector") => {
-                let (element, ranges) = (self.ty(base, None), self.list(self.field(node, "elements").unwrap_or_default()));
+                let (element, ranges) =
+                    (self.ty(base, None), self.list(self.field(node, "elements").unwrap_or_default()));
                 let array = |element, range: &&str| Some(Type::Array(Box::new(element), self.number(range, "count")?));
                 ranges.iter().rev().try_fold(element, array).unwrap_or(Type::Other)
             }
-            "DW_TAG_structure_type" | "DW_TAG_class_type" | "DW_TAG_union_type" => Type::Record(self.record(node, alias)),
+            "DW_TAG_structure_type" | "DW_TAG_class_type" | "DW_TAG_union_type" => {
+                Type::Record(self.record(node, alias))
+            }
             _ => Type::Other,
         }
     }
@@ -169,7 +188,9 @@ impl<'t> Reader<'t> {
         let is_plain = !["DW_TAG_union_type", "DIFlagNonTrivial"].iter().any(|word| self.nodes[node].contains(word));
         if let Some(elements) = self.field(node, "elements").filter(|_| is_plain) {
             let mut members = self.list(elements);
-            members.retain(|member| !["!DISubprogram", "DIFlagStaticMember"].iter().any(|it| self.nodes[member].contains(it)));
+            members.retain(|member| {
+                !["!DISubprogram", "DIFlagStaticMember"].iter().any(|it| self.nodes[member].contains(it))
+            });
             self.records[number].fields = members.into_iter().map(|member| self.member(member)).collect();
         }
         number
@@ -177,7 +198,11 @@ impl<'t> Reader<'t> {
 
     fn member(&mut self, node: &'t str) -> Option<Field> {
         let name = self.name(node).filter(|_| !self.nodes[node].contains("DIFlagBitField"))?.to_owned();
-        Some(Field { name, ty: self.ty(self.field(node, "baseType")?, None), offset: self.number(node, "offset").unwrap_or(0) / 8 })
+        Some(Field {
+            name,
+            ty: self.ty(self.field(node, "baseType")?, None),
+            offset: self.number(node, "offset").unwrap_or(0) / 8,
+        })
     }
 
     fn declare(&self, node: &str, declarator: &str) -> String {
@@ -210,7 +235,8 @@ impl<'t> Reader<'t> {
 
     /// There is none for what is within a function, a class or a template, or for an operator.
     fn qualified_name(&self, node: &str) -> Option<String> {
-        let mut name = self.name(node).filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))?.to_owned();
+        let mut name =
+            self.name(node).filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))?.to_owned();
         let mut scope = self.field(node, "scope");
         while let Some(text) = scope.and_then(|scope| self.nodes.get(scope)) {
             if !text.contains("!DINamespace(") {

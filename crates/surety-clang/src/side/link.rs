@@ -9,7 +9,8 @@ use crate::instrument::text;
 /// here, since two sides could differ in that and not be seen to.
 const MODELLED: [&str; 9] = ["malloc", "calloc", "realloc", "free", "strdup", "strndup", "abs", "labs", "llabs"];
 /// The ways in which an assertion fails, which all count as a panic does.
-const ABORTING: [&str; 4] = ["__assert_fail", "__assert_rtn", "_ZSt21__glibcxx_assert_failPKciS0_S0_", "_ZSt9terminatev"];
+const ABORTING: [&str; 4] =
+    ["__assert_fail", "__assert_rtn", "_ZSt21__glibcxx_assert_failPKciS0_S0_", "_ZSt9terminatev"];
 
 /// A function or a variable.
 struct Definition<'t> {
@@ -38,11 +39,15 @@ pub(super) fn for_engine(modules: &[String]) -> Vec<String> {
     });
     for module in &mut modules {
         for name in ABORTING.iter().filter(|name| module.contains(&format!("@{name}("))).collect::<Vec<_>>() {
-            let declaration = module.lines().find(|line| line.starts_with("declare ") && line.contains(&format!("@{name}(")));
+            let declaration =
+                module.lines().find(|line| line.starts_with("declare ") && line.contains(&format!("@{name}(")));
             let Some(declaration) = declaration.map(str::to_owned) else { continue };
             let signature = declaration["declare ".len()..].split_inclusive(')').next().unwrap_or_default();
             let signature = numbered(signature);
-            *module = module.replace(&declaration, &format!("define internal {signature} {{\nstart:\n  call void @abort()\n  unreachable\n}}"));
+            *module = module.replace(
+                &declaration,
+                &format!("define internal {signature} {{\nstart:\n  call void @abort()\n  unreachable\n}}"),
+            );
             if !module.lines().any(|line| !line.starts_with(' ') && line.contains(" @abort(")) {
                 *module += "declare void @abort()\n";
             }
@@ -54,15 +59,18 @@ pub(super) fn for_engine(modules: &[String]) -> Vec<String> {
 /// Every name is changed, so that the side's own `main` or `strlen` takes the place of nobody else's.
 pub(super) fn for_native(modules: &[String]) -> Vec<String> {
     prune(modules, &|name, is_defined| {
-        (is_defined && !name.starts_with(PREFIX) && name.starts_with(|first: char| first == '_' || first.is_ascii_alphabetic()))
-            .then(|| format!("side.{name}"))
+        (is_defined
+            && !name.starts_with(PREFIX)
+            && name.starts_with(|first: char| first == '_' || first.is_ascii_alphabetic()))
+        .then(|| format!("side.{name}"))
     })
 }
 
 /// A signature with a name for each parameter.
 fn numbered(signature: &str) -> String {
     let (head, parameters) = signature.split_once('(').unwrap_or((signature, ""));
-    let named = text::split(parameters).into_iter().enumerate().map(|(index, parameter)| format!("{parameter} %p{index}"));
+    let named =
+        text::split(parameters).into_iter().enumerate().map(|(index, parameter)| format!("{parameter} %p{index}"));
     format!("{}({})", head.trim_start_matches("dso_local "), named.collect::<Vec<_>>().join(", "))
 }
 
@@ -76,16 +84,20 @@ fn prune(modules: &[String], new_name: &dyn Fn(&str, bool) -> Option<String>) ->
         head.starts_with("declare ") || head.contains(" = external ") || head.contains(" available_externally ")
     };
     let is_kept = |piece: &&Definition| piece.name.is_empty() || kept.contains(piece.name);
-    let defined: HashSet<&str> = all().filter(is_kept).filter(|piece| !is_declaration(piece)).map(|piece| piece.name).collect();
+    let defined: HashSet<&str> =
+        all().filter(is_kept).filter(|piece| !is_declaration(piece)).map(|piece| piece.name).collect();
     let write = |pieces: &Vec<Definition>| {
         let mut module = String::new();
         for piece in pieces.iter().filter(is_kept) {
             if !piece.name.is_empty() {
                 // A group has the name of its symbol, and is not needed where all the code is linked at once.
                 let text = piece.text.replace(", comdat,", ",").replace(" comdat ", " ");
-                let lines = text.lines().map(|line| text::rename(line, '@', |name| new_name(name, defined.contains(name))));
+                let lines =
+                    text.lines().map(|line| text::rename(line, '@', |name| new_name(name, defined.contains(name))));
                 lines.for_each(|line| module.extend([&line, "\n"]));
-            } else if !(piece.text.starts_with('!') && piece.text.contains("ptr @") || piece.text.starts_with("!llvm.asan")) {
+            } else if !(piece.text.starts_with('!') && piece.text.contains("ptr @")
+                || piece.text.starts_with("!llvm.asan"))
+            {
                 module += piece.text;
             }
         }

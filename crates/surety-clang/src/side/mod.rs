@@ -59,7 +59,8 @@ impl SideFile {
     pub fn read(clang: &Clang, path: &Path, flags: Vec<String>) -> Result<SideFile, Error> {
         std::fs::File::open(path).map_err(Error::file(path))?;
         let mut file = SideFile { path: path.to_owned(), interface: Interface::default(), flags };
-        let describe = |flags: &[&str]| text(file.command(clang).args(["-g", "-O0"]).args(flags).arg(file.argument()), path);
+        let describe =
+            |flags: &[&str]| text(file.command(clang).args(["-g", "-O0"]).args(flags).arg(file.argument()), path);
         // This flag brings out unused `static` functions. Some headers do not compile under it.
         let module = describe(&["-femit-all-decls"]).or_else(|_| describe(&[]))?;
         file.interface = Interface::read(&module);
@@ -74,14 +75,22 @@ impl SideFile {
     fn command(&self, clang: &Clang) -> Command {
         let mut command = clang.command();
         command.args(["-S", "-emit-llvm", "-o-", "-fdebug-compilation-dir=.", "-fno-caret-diagnostics"]);
-        command.args(if is_cpp(&self.path) { &["-xc++", "-std=gnu++17", "-D_GLIBCXX_ASSERTIONS"][..] } else { &["-xc"] });
+        command.args(if is_cpp(&self.path) {
+            &["-xc++", "-std=gnu++17", "-D_GLIBCXX_ASSERTIONS"][..]
+        } else {
+            &["-xc"]
+        });
         command.args(&self.flags);
         command
     }
 
     /// A name that starts with a dash or an at sign would be taken for a flag or a file of flags.
     fn argument(&self) -> PathBuf {
-        if self.path.to_string_lossy().starts_with(['-', '@']) { Path::new(".").join(&self.path) } else { self.path.clone() }
+        if self.path.to_string_lossy().starts_with(['-', '@']) {
+            Path::new(".").join(&self.path)
+        } else {
+            self.path.clone()
+        }
     }
 }
 
@@ -112,7 +121,12 @@ impl Side<'_> {
         }
         let link = |sanitizer: Option<&str>| {
             let mut command = self.clang.command();
-            command.args(&sources).arg("-o").arg(&program).args(sanitizer).args(["-rdynamic", "-no-pie", "-lm", "-ldl"]);
+            command.args(&sources).arg("-o").arg(&program).args(sanitizer).args([
+                "-rdynamic",
+                "-no-pie",
+                "-lm",
+                "-ldl",
+            ]);
             command.args(self.files.iter().any(|file| is_cpp(&file.0.path)).then_some("-lstdc++"));
             // What the project defines elsewhere may be missing. The engine has shown that no replay gets there.
             clang::run(command.arg("-Wl,--unresolved-symbols=ignore-all"), "the native build".as_ref())
@@ -130,7 +144,9 @@ impl Side<'_> {
             let shims = shims::write(is_cpp(&file.path), &file.interface, functions, globals);
             let mut command = file.command(self.clang);
             command.args(TO_TEXT.split(' ')).arg(SANITIZERS).args(flags).args(&not_built_in);
-            command.args(file.flags.iter().any(|flag| flag == "-fwrapv").then_some("-fno-sanitize=signed-integer-overflow"));
+            command.args(
+                file.flags.iter().any(|flag| flag == "-fwrapv").then_some("-fno-sanitize=signed-integer-overflow"),
+            );
             text(command.arg("-include").arg(file.argument()).arg(clang::write(&scratch, "shims", &shims)?), &file.path)
         };
         self.files.iter().map(compile).collect()

@@ -26,7 +26,11 @@ pub(super) fn write(is_cpp: bool, interface: &Interface, functions: &[&Function]
     for function in functions {
         let parameters = (0..function.parameters.len()).map(|index| format!(", void *__argument{index}"));
         let body = body(is_cpp, interface, function);
-        text += &format!("{linkage}void {}(void *__result{}) {{ {body} }}\n", shim_symbol(function), parameters.collect::<String>());
+        text += &format!(
+            "{linkage}void {}(void *__result{}) {{ {body} }}\n",
+            shim_symbol(function),
+            parameters.collect::<String>()
+        );
     }
     for global in globals {
         text += &format!("{linkage}void *{}(void) {{ return (void *)&{}; }}\n", address_symbol(global), global.name);
@@ -50,7 +54,9 @@ fn body(is_cpp: bool, interface: &Interface, function: &Function) -> String {
             let value = if is_reference { format!("&{call}") } else { call };
             format!("auto __value = {value}; *static_cast<decltype(__value) *>(__result) = __value;")
         }
-        Type::Record(_) => format!("__auto_type __value = {call}; __builtin_memcpy(__result, &__value, sizeof __value);"),
+        Type::Record(_) => {
+            format!("__auto_type __value = {call}; __builtin_memcpy(__result, &__value, sizeof __value);")
+        }
         _ => format!("*({} *)__result = ({0}){call};", spelling(interface, &function.result)),
     }
 }

@@ -131,7 +131,9 @@ impl<'p> Machine<'p> {
             (Model::Panic | Model::PanicWithMessage | Model::PanicWithPayload, _) => {
                 return self.panic(state, model, symbol, call, arguments);
             }
-            (Model::CatchesPanics | Model::Attempt, _) => return self.enter_symbol(state, symbol, call, arguments, Role::Ordinary),
+            (Model::CatchesPanics | Model::Attempt, _) => {
+                return self.enter_symbol(state, symbol, call, arguments, Role::Ordinary);
+            }
             (Model::Unwinds, _) => return Err(Stop::gap(GapKind::UnknownConstruct("`resume_unwind`".into()))),
             (Model::Exit, _) if self.checks_rust => {
                 if self.program.demangled(symbol).ends_with("abort") {

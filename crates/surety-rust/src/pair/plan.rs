@@ -104,7 +104,10 @@ impl Planner<'_> {
     fn inputs(&self, side: usize, leader: usize) -> Result<Vec<Input>, String> {
         let written = |text: &String| {
             let (name, ty) = request::input(text)?;
-            let ty = self.subjects[side].types.get(&request::tokens(ty)).ok_or_else(|| format!("`{text}` was not resolved"))?;
+            let ty = self.subjects[side]
+                .types
+                .get(&request::tokens(ty))
+                .ok_or_else(|| format!("`{text}` was not resolved"))?;
             Ok(Input { name, ty: ty.clone(), is_guessed: false })
         };
         match (&self.pairing.inputs, &self.callees[leader]) {

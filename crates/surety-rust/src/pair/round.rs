@@ -144,11 +144,10 @@ impl Planned<'_> {
         let own = &self.request.pairings[number].assume;
         for (index, written) in own.iter().chain(&self.request.assume).enumerate() {
             let key = format!("precondition {index} of {number}");
-            match refusals[plan.leader]
-                .get(&key)
-                
-            {
-                Some(why) if index < own.len() => return Err(format!("the precondition `{written}` does not compile: {why}")),
+            match refusals[plan.leader].get(&key) {
+                Some(why) if index < own.len() => {
+                    return Err(format!("the precondition `{written}` does not compile: {why}"));
+                }
                 Some(why) => usable.unapplied.push((written.clone(), why.clone())),
                 None => {
                     usable.preconditions.push((key, request::expression(written)?));
