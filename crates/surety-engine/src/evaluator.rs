@@ -175,6 +175,7 @@ impl<'p> Evaluator<'p> {
                 self.machine.yield_at = last.min(self.effort() + EFFORT_BETWEEN_CHECKS);
             }
             let stop = self.machine.run(&mut state, pause);
+            let stop = self.check_result(&mut state, stop);
             let mut going_on = std::mem::take(&mut self.machine.spawned);
             let has_forked = !going_on.is_empty();
             match stop {
@@ -189,6 +190,17 @@ impl<'p> Evaluator<'p> {
             }
         }
         std::mem::take(&mut self.machine.ended)
+    }
+
+    /// To return a value is to use it, so it must be initialised.
+    fn check_result(&mut self, state: &mut State<'p>, stop: Stop) -> Stop {
+        let has_returned = matches!(&stop, Stop::Ended(ending) if matches!(**ending, Ending::Returned));
+        let Some(&result) = state.registers.first().filter(|_| has_returned) else { return stop };
+        match self.machine.initialised(state, result) {
+            Ok(result) => state.registers[0] = result,
+            Err(failure) => return failure,
+        }
+        stop
     }
 
     fn end(&mut self, state: &State<'p>, ending: Ending) -> Option<End> {

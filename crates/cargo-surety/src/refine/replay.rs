@@ -4,8 +4,17 @@ use super::search::{Counterexample, Fault};
 use surety_clang::cpp::{Compiled, Replayer, Toolchain};
 
 /// The failures that only AddressSanitizer is sure to show, and that even it may miss.
-const MEMORY_KINDS: [&str; 7] =
-    ["bounds", "null", "invalid-pointer", "use-after-free", "double-free", "invalid-free", "undefined-behaviour"];
+const MEMORY_KINDS: [&str; 9] = [
+    "bounds",
+    "null",
+    "alignment",
+    "uninitialised",
+    "invalid-pointer",
+    "use-after-free",
+    "double-free",
+    "invalid-free",
+    "undefined-behaviour",
+];
 
 pub enum Replay {
     Confirmed,

@@ -8,7 +8,7 @@
 extern "C" {
 [[noreturn]] void __surety_fail(const char *kind, const char *message);
 [[noreturn]] void __surety_unsupported(const char *what);
-void *__surety_allocate(size_t, int variable);
+void *__rust_alloc(size_t size, size_t alignment);
 void __surety_free(void *);
 void __surety_resize(void *, size_t);
 size_t __surety_size(const void *);
@@ -26,7 +26,7 @@ constexpr long LONGEST_STEP = 1L << 28;
 
 void *operator new(size_t size) {
   if (size > LARGEST_ALLOCATION) __surety_unsupported("an allocation of more than 16 MiB");
-  return __surety_allocate(size, 0);
+  return __rust_alloc(size, __STDCPP_DEFAULT_NEW_ALIGNMENT__);
 }
 
 void operator delete(void *memory) noexcept {
@@ -48,7 +48,6 @@ namespace std {
 const nothrow_t nothrow;
 
 void __throw_out_of_range(const char *) { throws("it throws std::out_of_range"); }
-void __throw_out_of_range_fmt(const char *, ...) { throws("it throws std::out_of_range"); }
 void __throw_length_error(const char *) { throws("it throws std::length_error"); }
 void __throw_logic_error(const char *) { throws("it throws std::logic_error"); }
 void __throw_invalid_argument(const char *) { throws("it throws std::invalid_argument"); }

@@ -5,6 +5,26 @@
 #define _GLIBCXX_SANITIZE_STD_ALLOCATOR 1
 #define _GLIBCXX_SANITIZE_VECTOR 1
 
+// The engine takes no variable arguments, and nobody reads the message.
+#include <bits/functexcept.h>
+#define __throw_out_of_range_fmt(...) __throw_out_of_range("")
+
+// Vectors of integers are compared with `memcmp`, of which only equality is asked. Whole elements make far smaller
+// formulas than their bytes. Every one is read, as `memcmp` may.
+#include <bits/stl_algobase.h>
+#define COMPARE_WHOLE(T)                                                                                               \
+  template <> constexpr int std::__memcmp(const T *left, const T *right, size_t count) {                               \
+    bool differs = false;                                                                                              \
+    for (size_t at = 0; at < count; at++) differs |= left[at] != right[at];                                            \
+    return differs;                                                                                                    \
+  }
+COMPARE_WHOLE(int)
+COMPARE_WHOLE(unsigned)
+COMPARE_WHOLE(long)
+COMPARE_WHOLE(unsigned long)
+COMPARE_WHOLE(long long)
+#undef COMPARE_WHOLE
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -264,11 +284,6 @@ template <class C, class I> decltype(auto) element(C &&container, const I &index
   keep_within(container, index);
   if constexpr (is_keyed<Plain<C>>) return container.at(index);
   else return container[index];
-}
-
-inline int truth_within_range(bool truth) {
-  if (!has_subscripted) __surety_outside();
-  return truth;
 }
 
 } // namespace __surety

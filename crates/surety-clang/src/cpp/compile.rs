@@ -174,7 +174,7 @@ impl<'s> Draft<'s> {
     fn finish(&self, toolchain: &Toolchain, harness: String, module: String) -> Result<Compiled, Error> {
         let mut modules = vec![Arc::new(Module::parse(module.clone())?)];
         modules.extend(toolchain.runtime());
-        let program = Program::new(modules, |_| false);
+        let program = Program::checked(modules, |_| false);
         let layout = |variable| match program.definition(program.lookup(&harness::layout_symbol(variable))?) {
             Definition::Global(global) => Layout::parse(&String::from_utf8_lossy(&global.bytes)),
             _ => None,
@@ -231,7 +231,7 @@ fn read_clause(source: &Source, text: &str) -> Result<Usable, String> {
 /// Whether there is an `=` outside any lambda, which is a slip for `==` and must stay an error.
 fn assigns(tokens: &[Token]) -> bool {
     let code = tokens.split(|token| token.is("{") || token.is("}"));
-    let outside = [code.clone().next(), code.rev().next()].into_iter().flatten();
+    let outside = [code.clone().next(), code.clone().next_back()].into_iter().flatten();
     let is_operator = |token: &Token| ["=", "<", ">", "!", "["].contains(&&*token.text);
     outside.flat_map(|part| part.windows(3)).any(|run| run[1].is("=") && !is_operator(&run[0]) && !run[2].is("="))
 }

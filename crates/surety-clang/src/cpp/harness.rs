@@ -116,8 +116,10 @@ fn clause_functions(draft: &Draft, number: usize, clause: &Usable) -> String {
     let body = match indices::rewrite(&clause.tokens, &clause.indices) {
         Ok(ranged) if !clause.indices.is_empty() => format!(
             "::__surety::has_subscripted = false; {}\n  \
-             return ::__surety::truth_within_range(::__surety::truth(({})));",
-            ranged.tests, ranged.expression
+             if (::__surety::truth(({}))) return true;\n  \
+             if (!::__surety::has_subscripted) {{ {} }}\n  \
+             return false;",
+            ranged.tests, ranged.expression, ranged.late_tests
         ),
         _ => format!("return ::__surety::truth(({}));", spell(&clause.tokens)),
     };

@@ -16,6 +16,8 @@ pub(super) struct Ranged {
     /// Statements to run first.
     pub tests: String,
     pub expression: String,
+    /// Statements that tell whether the indices are in range, if the clause fails before any subscript with one.
+    pub late_tests: String,
 }
 
 /// `container[index]` or `container.at(index)`, as ranges of tokens.
@@ -33,11 +35,11 @@ pub(super) fn rewrite<'n>(tokens: &[Token], indices: &[&'n str]) -> Result<Range
     if let Some(unbounded) = indices.iter().find(|name| !is_bounded(name)) {
         return Err(unbounded);
     }
-    let is_guard = |at: usize| {
+    let is_compared = |at: usize| {
         let is_index = indices.contains(&&*tokens[at].text) && is_free_name(tokens, at);
-        let is_subscripting = indexed.iter().any(|subscript| subscript.index.contains(&at));
-        tokens[at].is("?") || tokens[at].is("{") || is_index && !is_subscripting
+        is_index && !indexed.iter().any(|subscript| subscript.index.contains(&at))
     };
+    let is_guard = |at: usize| tokens[at].is("?") || tokens[at].is("{") || is_compared(at);
     let first_guard = (0..tokens.len()).find(|&at| is_guard(at)).unwrap_or(tokens.len());
     // An earlier operand may be what keeps `a[0][i]` or `a[i % n]` defined.
     let may_be_undefined = |subscript: &Subscript| {
@@ -49,9 +51,19 @@ pub(super) fn rewrite<'n>(tokens: &[Token], indices: &[&'n str]) -> Result<Range
         let [container, index] = [&subscript.container, &subscript.index].map(|part| render(tokens, part, &indexed));
         format!("::__surety::keep_within({container}, ({index})); ")
     };
-    let unguarded =
-        indexed.iter().filter(|subscript| subscript.index.end < first_guard && !may_be_undefined(subscript));
-    Ok(Ranged { tests: unguarded.map(test).collect(), expression: render(tokens, &(0..tokens.len()), &indexed) })
+    let is_unguarded = |subscript: &&Subscript| subscript.index.end < first_guard && !may_be_undefined(subscript);
+    // Within a lambda a subscript may speak of the lambda's own variables.
+    let is_outside_lambdas = |subscript: &&Subscript| {
+        let at = subscript.index.start;
+        !tokens[..at].iter().any(|token| token.is("{") && token.partner > Some(at))
+    };
+    let late_tests = match indexed.iter().find(is_outside_lambdas) {
+        Some(first) => test(first),
+        None if (0..tokens.len()).any(is_compared) => "::__surety_outside();".to_owned(),
+        None => String::new(),
+    };
+    let expression = render(tokens, &(0..tokens.len()), &indexed);
+    Ok(Ranged { tests: indexed.iter().filter(is_unguarded).map(test).collect(), expression, late_tests })
 }
 
 fn render(tokens: &[Token], range: &Range<usize>, indexed: &[Subscript]) -> String {
@@ -115,7 +127,7 @@ mod tests {
     fn rewritten(text: &str) -> [String; 2] {
         let tokens = crate::cpp::tokens::read(text).unwrap();
         let indices: Vec<_> = INDICES.into_iter().filter(|name| mentions(&tokens, name)).collect();
-        let Ranged { tests, expression } = rewrite(&tokens, &indices).unwrap();
+        let Ranged { tests, expression, .. } = rewrite(&tokens, &indices).unwrap();
         [tests, expression].map(|text| text.replace("::__surety::", "").replace(' ', ""))
     }
 

@@ -41,7 +41,8 @@ impl<'p> Machine<'p> {
         if self.checks_rust {
             self.sweep_before_merge(&mut states, &live);
         }
-        for (most, tolerance) in TOLERANCES {
+        let usable = TOLERANCES.len() - usize::from(!self.settings.merges_pointers);
+        for (most, tolerance) in TOLERANCES.into_iter().take(usable) {
             if states.len() > most || states.len() > 1 && tolerance <= least {
                 let groups = self.alike_groups(states, &live, tolerance);
                 states = Vec::new();

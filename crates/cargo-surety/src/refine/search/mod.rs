@@ -6,6 +6,7 @@
 
 mod cases;
 mod questions;
+mod ranks;
 mod shrink;
 mod summary;
 mod tapes;
@@ -22,7 +23,7 @@ use surety_engine::evaluator::with_evaluator;
 use surety_engine::{GapKind, Limit, Settings};
 
 /// What an implication that has no bearing on equivalence may cost.
-const EFFORT_OF_EXTRA: u64 = 30_000_000;
+const EFFORT_OF_EXTRA: u64 = 100_000_000;
 /// How long to look for a counterexample in which nothing is undefined, once another is known.
 const EFFORT_FOR_BETTER: u64 = 30_000_000;
 
@@ -102,7 +103,12 @@ pub fn decide(
     bounds: Bounds,
     deadline: Instant,
 ) -> Vec<Finding> {
-    let settings = Settings { rules: Some(Rules::default()), deadline: Some(deadline), ..Settings::default() };
+    let settings = Settings {
+        rules: Some(Rules { language: surety_engine::Language::Rust, ..Rules::default() }),
+        deadline: Some(deadline),
+        merges_pointers: false,
+        ..Settings::default()
+    };
     with_evaluator(&compiled.program, &settings, |evaluator| {
         Search { summaries: Summaries::new(evaluator, compiled), bounds, outputs }.run(implications)
     })

@@ -271,7 +271,8 @@ impl Search<'_, '_> {
         if matches!(subject, Subject::UnsureModel(_)) && *conflicts == FIRST_CONFLICTS {
             return progress.tasks.push(Task::Ask(Question { conflicts: GROWTH * GROWTH * conflicts, ..question }));
         }
-        match (self.check(path, *condition, *conflicts), subject) {
+        let answer = self.check_by_ranks(path, *condition, *conflicts);
+        match (answer, subject) {
             (Answer::Unsat, _) => {}
             (Answer::Unknown(_), _) if !is_proof => {}
             (Answer::Unknown(_), Subject::Gaps(gaps)) if self.further_caps(visit, &gaps[0].0).is_some() => {

@@ -89,6 +89,13 @@ impl<'s, 'p> Summaries<'s, 'p> {
         inputs.iter().map(|&input| self.inputs[input].1.longest).max().unwrap_or(0)
     }
 
+    /// A term as wide as `variable` that stands in for it, and takes at least `count` values from zero up.
+    pub fn rank(&mut self, variable: Term, count: usize) -> Term {
+        let (terms, bits) = (self.evaluator.terms(), count.max(2).next_power_of_two().ilog2());
+        let narrow = self.places.spare(terms, [variable.index(), bits], Range::full(bits as u8));
+        terms.zero_extend(narrow, terms.bits(variable))
+    }
+
     /// What makes the tape a value of its type, as that the elements of a set ascend.
     pub fn validity(&mut self, input: Input) -> Term {
         let world = self.world(&[input]);
@@ -129,8 +136,8 @@ impl<'s, 'p> Summaries<'s, 'p> {
         let terms = self.evaluator.terms();
         let (mut indices, mut is_beyond) = ([terms.constant(32, 0); 3], Term::FALSE);
         for at in (0..INDICES.len()).filter(|&at| names.contains(&INDICES[at])) {
-            let number = (clause * INDICES.len() + at) as u32;
-            indices[at] = self.places.spare(terms, number, Range::unsigned(32, 0, i32::MAX as u128));
+            let name = [(clause * INDICES.len() + at) as u32, u32::MAX];
+            indices[at] = self.places.spare(terms, name, Range::unsigned(32, 0, i32::MAX as u128));
             let is_tried = terms.test_constant(TestOp::ULt, indices[at], reach.into());
             let is_untried = terms.not(is_tried);
             is_beyond = terms.or(is_beyond, is_untried);
@@ -162,6 +169,7 @@ impl<'s, 'p> Summaries<'s, 'p> {
             whole.gaps.extend(one.gaps);
         }
         let beyond = self.beyond_instances(clause, case, given, caps);
+        let beyond = self.evaluator.terms().and(holds, beyond);
         whole.gaps.extend((beyond != Term::FALSE).then_some((Doubt::EndlessRange(clause), beyond)));
         Summary { holds: vec![holds], ..whole }
     }

@@ -57,8 +57,8 @@ impl Places {
     }
 
     /// A term that is no part of any variable.
-    pub fn spare(&mut self, terms: &mut Terms, number: u32, domain: Range) -> Term {
-        self.term(terms, vec![u32::MAX, number], domain)
+    pub fn spare(&mut self, terms: &mut Terms, name: [u32; 2], domain: Range) -> Term {
+        self.term(terms, vec![u32::MAX, name[0], name[1]], domain)
     }
 
     fn term(&mut self, terms: &mut Terms, place: Vec<u32>, domain: Range) -> Term {
