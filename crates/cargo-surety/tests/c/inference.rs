@@ -8,6 +8,7 @@ use surety_engine::{Exploration, Induction, Settings};
 use surety_ir::Program;
 
 const LOOPS: &str = include_str!("loops.c");
+const LATE: &str = include_str!("late.c");
 const EFFORT: u64 = 40_000_000;
 
 /// A C file in which some functions with no parameters serve as programs.
@@ -15,8 +16,8 @@ pub struct Programs(Program);
 
 #[test]
 fn safe_loops_are_proved() {
-    let programs = Programs::compile(&format!("#define SPOILT 0\n{LOOPS}"), &case_names());
-    let mut unproved = case_names();
+    let programs = Programs::compile(&format!("#define SPOILT 0\n{LOOPS}"), &case_names(LOOPS));
+    let mut unproved = case_names(LOOPS);
     unproved.retain(|name| {
         let proof = programs.induct(name, EFFORT);
         println!("{name}: effort {}, {:?}", proof.statistics.effort, proof.invariants);
@@ -27,19 +28,31 @@ fn safe_loops_are_proved() {
 
 #[test]
 fn spoilt_loops_are_not() {
-    let programs = Programs::compile(&format!("#define SPOILT 1\n{LOOPS}"), &case_names());
-    for name in case_names() {
+    let programs = Programs::compile(&format!("#define SPOILT 1\n{LOOPS}"), &case_names(LOOPS));
+    for name in case_names(LOOPS) {
         assert!(!programs.induct(name, EFFORT / 4).gaps.is_empty(), "a false proof of {name}");
-        let settings = Settings { effort_after_failure: 0, ..settings(10 * EFFORT) };
-        let search = surety_engine::explore(&programs.0, programs.entry(name), &settings);
-        assert!(!search.failures.is_empty(), "{name} is not shown to be spoilt");
+        assert!(programs.fails(name), "{name} is not shown to be spoilt");
+    }
+}
+
+#[test]
+fn late_failures_are_not_proved_away() {
+    let programs = Programs::compile(LATE, &case_names(LATE));
+    for name in case_names(LATE) {
+        for unrolled in [1, 2] {
+            let way = Induction { any_length: false, unrolled };
+            let proof =
+                surety_engine::prove_by_induction(&programs.0, programs.entry(name), &settings(EFFORT / 4), way);
+            assert!(!proof.gaps.is_empty(), "a false proof of {name}: {:?}", proof.invariants);
+        }
+        assert!(programs.fails(name), "{name} is not shown to fail");
     }
 }
 
 /// `SURETY_CASE=NAME` leaves those whose name holds NAME.
-fn case_names() -> Vec<&'static str> {
+fn case_names(source: &str) -> Vec<&str> {
     let only = std::env::var("SURETY_CASE").unwrap_or_default();
-    let names = LOOPS.lines().filter_map(|line| Some(line.strip_prefix("CASE(")?.split_once(')')?.0));
+    let names = source.lines().filter_map(|line| Some(line.strip_prefix("CASE(")?.split_once(')')?.0));
     names.filter(|name| name.contains(&only)).collect()
 }
 
@@ -68,6 +81,12 @@ impl Programs {
     pub fn induct(&self, name: &str, effort: u64) -> Exploration {
         let way = Induction { any_length: false, unrolled: 1 };
         surety_engine::prove_by_induction(&self.0, self.entry(name), &settings(effort), way)
+    }
+
+    /// Whether a search finds a failure.
+    fn fails(&self, name: &str) -> bool {
+        let settings = Settings { effort_after_failure: 0, ..settings(10 * EFFORT) };
+        !surety_engine::explore(&self.0, self.entry(name), &settings).failures.is_empty()
     }
 
     fn entry(&self, name: &str) -> surety_ir::Symbol {
