@@ -40,7 +40,7 @@ impl Arbitrary for AllocationStatus {
 
 impl<const BYTES: usize> PointerGenerator<BYTES> {
     pub fn new() -> PointerGenerator<BYTES> {
-        const { assert!(BYTES > 0, "a `PointerGenerator` needs at least one byte") };
+        demand(BYTES > 0, "assertion", "a `PointerGenerator` needs at least one byte");
         PointerGenerator { buffer: any() }
     }
 
@@ -87,5 +87,6 @@ pub fn pointer_generator<T, const COUNT: usize>() -> PointerGenerator<{ size_of:
 
 #[inline(never)]
 fn dead_object<T>() -> *mut T {
-    std::mem::MaybeUninit::<T>::uninit().as_mut_ptr()
+    let mut object = std::mem::MaybeUninit::<T>::uninit();
+    object.as_mut_ptr()
 }

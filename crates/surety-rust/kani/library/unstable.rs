@@ -98,7 +98,7 @@ pub fn havoc_of<T: ?Sized>() -> unsafe fn(*mut u8, usize) {
     #[cfg(surety_build)]
     return <T as Havoc>::havoc;
     #[cfg(not(surety_build))]
-    <() as Havoc>::havoc
+    <std::marker::PhantomData<T> as Havoc>::havoc
 }
 
 /// Stands for a closure or a function, whose type has no name, as a generic argument of a stub. Surety sends its calls
