@@ -21,6 +21,7 @@ pub use check::{Bounds, check, verdict};
 pub use gate::{Fault, Stage, admit};
 pub use json::Json;
 pub use outcome::{Base, Explanation, FunctionResult, Induction, InvariantResult, Meaning, Outcome, Status, Warning};
+pub use proof::invariants_on_entry;
 pub use solve::{Solver, SolverError};
 pub use system::{ADDRESS_BITS, Function, Invariant, Named, Names, Overflow, Range, System, Variable, WORD_BITS};
 pub use vocabulary::Semantics;

@@ -2,7 +2,10 @@
 
 use crate::support::{Run, SURETY, Sandbox, files_under, text};
 use crate::{examples, items};
+use serde_json::json;
 use std::path::Path;
+use std::time::Duration;
+use surety_contract::{Json, Semantics, Solver, admit, invariants_on_entry};
 
 const AGAINST_VAULT: [&str; 4] = ["--binding", "bindings/Vault.json", "--map", "bindings/Vault.map.json"];
 
@@ -65,6 +68,43 @@ fn a_correct_binding_does_not_cover_for_a_faulty_contract() {
     assert_eq!(results(run.exits(3)), expected);
     let values = &run.result("transfer")["counterexamples"][0]["values"];
     assert!(values["actor"].is_string() && values["actor"] == values["to"], "{values}");
+}
+
+/// The contract never tests its lock. Both invariants hold between calls, and assuming them would hide that.
+#[test]
+fn an_invariant_that_reentry_finds_false_is_not_assumed() {
+    let sandbox = project();
+    let source = "pragma solidity ^0.8.0; contract Lock { uint public busy; uint public x;
+        function enter() external { busy = 1; x = 1; msg.sender.call(''); x = 0; busy = 0; }
+        function touch() external { x = 2 * x; } }";
+    sandbox.write("src/Lock.sol", source);
+    let enter = ["busy = 1; x = 1; reenter; x = 0; busy = 0"];
+    let binding = json!({
+        "model": "erc20_pool", "declare": {"version": 1, "state": {"busy": "uint", "x": "uint"}},
+        "functions": [
+            {"name": "enter", "guards": ["busy == 0"], "effects": enter},
+            {"name": "touch", "guards": ["busy == 0"], "effects": []},
+        ],
+        "invariants": ["busy == 0", "x == 0"],
+    });
+    let map = json!({
+        "version": 1, "contract": "Lock", "state": {"busy": "busy()", "x": "x()"},
+        "functions": {"enter": {"signature": "enter()"}, "touch": {"signature": "touch()"}},
+    });
+    sandbox.write("b.json", binding.to_string());
+    sandbox.write("map.json", map.to_string());
+    let unlocked = |name| format!("{name}: failed: it succeeds only if `busy == 0` holds");
+    let run = bytecode(&sandbox, &["--binding=b.json", "--map=map.json"]);
+    assert_eq!(results(run.exits(3)), ["constructor: passed".to_owned(), unlocked("enter"), unlocked("touch")]);
+
+    let on_entry = |binding: &serde_json::Value| {
+        let system = admit(&Json::parse(&binding.to_string()).unwrap(), Semantics::Strict).unwrap();
+        invariants_on_entry(&system, &mut Solver::new(Duration::from_secs(30))).unwrap()
+    };
+    assert_eq!(on_entry(&binding), [0, 1]);
+    let mut open = binding;
+    open["functions"][1]["guards"] = json!([]);
+    assert_eq!(on_entry(&open), [0; 0]);
 }
 
 #[test]

@@ -60,6 +60,18 @@ pub fn prove_lemmas(system: &System, solver: &mut Solver) -> Result<Vec<Lemma>, 
     attempts.into_iter().map(|(given, candidates)| prove(system, solver, given, &candidates)).collect()
 }
 
+/// The invariants that also hold wherever re-entry finds a function that no guard on the state alone shuts out.
+pub fn invariants_on_entry(system: &System, solver: &mut Solver) -> Result<Vec<usize>, SolverError> {
+    let mut indices =
+        Vec::from_iter((0..system.invariants.len()).filter(|&index| !system.invariants[index].spans_call()));
+    if system.calls_out() {
+        let formulas = Vec::from_iter(indices.iter().map(|&index| system.invariants[index].formula.clone()));
+        let Lemma { keeps, .. } = prove(system, solver, formulas.clone(), &formulas)?;
+        indices.retain(|&index| keeps.contains(&system.invariants[index].formula));
+    }
+    Ok(indices)
+}
+
 fn prove(
     system: &System,
     solver: &mut Solver,

@@ -14,6 +14,7 @@ use crate::system::System;
 pub(crate) use calls::Reentry;
 pub(crate) use encode::Frame;
 pub(crate) use induction::{Obligation, summed_maps, survivors};
+pub use lemmas::invariants_on_entry;
 pub(crate) use lemmas::{Lemma, prove_lemmas};
 pub(crate) use run::Run;
 

@@ -97,6 +97,11 @@ abstract contract Harness {
         if (computed) vm.assume(abi.decode(holds, (bool)));
     }
 
+    function isComputedTrue(bytes4 condition) internal view returns (bool) {
+        (bool computed, bytes memory holds) = address(this).staticcall(abi.encodeWithSelector(condition));
+        return computed && abi.decode(holds, (bool));
+    }
+
     function predict(bytes4 model) internal view returns (bytes memory) {
         (bool completes, bytes memory prediction) = address(this).staticcall(abi.encodeWithSelector(model));
         return completes ? prediction : bytes("");

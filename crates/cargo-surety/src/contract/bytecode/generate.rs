@@ -31,7 +31,8 @@ pub struct Generated {
     pub claims: Vec<String>,
 }
 
-pub fn suite(system: &System, links: &Links, bytecode: &str) -> anyhow::Result<Suite> {
+/// A call is tested from states that satisfy the invariants with the indices `on_entry`.
+pub fn suite(system: &System, links: &Links, on_entry: &[usize], bytecode: &str) -> anyhow::Result<Suite> {
     let bytecode = bytecode.trim_start_matches("0x");
     ensure!(!bytecode.is_empty(), "the contract is abstract, and has no bytecode");
     ensure!(
@@ -42,7 +43,7 @@ pub fn suite(system: &System, links: &Links, bytecode: &str) -> anyhow::Result<S
     writer.member("code() internal pure returns (bytes memory)", vec![format!("return hex\"{bytecode}\";")]);
     let observation = Model::of_call(system, links).observe("values");
     writer.member("observe() external view override returns (uint256[] memory values)", observation);
-    let assumed = writer.invariants();
+    let assumed = writer.invariants(on_entry);
     writer.constructor_test()?;
     for (function, call) in system.functions.iter().zip(&links.calls) {
         writer.function_test(function, call, &assumed)?;
@@ -64,9 +65,10 @@ struct Writer<'w> {
 
 impl Writer<'_> {
     /// Writes a function for each invariant that the getters can compute, and gives the indices of those.
-    fn invariants(&mut self) -> Vec<usize> {
+    fn invariants(&mut self, indices: &[usize]) -> Vec<usize> {
         let mut written = Vec::new();
-        for (index, invariant) in self.system.invariants.iter().enumerate().filter(|(_, found)| !found.spans_call()) {
+        for &index in indices {
+            let invariant = &self.system.invariants[index];
             let model = Model::of_invariant(self.system, self.links, &invariant.formula.bound);
             let Some(holds) = model.expression(&invariant.formula.body) else { continue };
             let head = format!("invariant{index}(uint256 k0, uint256 k1) external view returns (bool)");
@@ -97,7 +99,14 @@ impl Writer<'_> {
         let mut body = self.deployment("deployed_");
         body.push("forgetState();".to_owned());
         body.extend(self.choices(&parameters, ""));
-        body.extend(self.assumptions(&parameters, invariants));
+        let assumptions = self.assumptions(&parameters, invariants);
+        match self.barrier(function) {
+            None => body.extend(assumptions),
+            Some(barrier) => {
+                body.push(format!("if (isComputedTrue(this.{barrier}.selector)) {{"));
+                body.extend(assumptions.iter().map(|line| format!("    {line}")).chain(["}".to_owned()]));
+            }
+        }
         let selector = call.selector.map(|selector| format!("bytes4({selector:#010x})"));
         let data = selector.into_iter().chain(call.arguments.iter().map(|argument| self.word(argument)));
         body.extend([
@@ -107,6 +116,22 @@ impl Writer<'_> {
         ]);
         self.test(function, body);
         Ok(())
+    }
+
+    /// Writes the guards on the state alone as a function, if there can be re-entry, and gives its name. Where a lock
+    /// is held the invariants may be false, and assuming them would leave the lock itself untested.
+    fn barrier(&mut self, function: &Function) -> Option<String> {
+        let model = Model::of_call(self.system, self.links);
+        let guards = Vec::from_iter(function.barriers().filter_map(|guard| model.expression(guard)));
+        if guards.is_empty() || !self.system.calls_out() {
+            return None;
+        }
+        let name = format!("isOpen{}", self.tests.len());
+        self.member(
+            &format!("{name}() external view returns (bool)"),
+            vec![format!("return {};", guards.join(" && "))],
+        );
+        Some(name)
     }
 
     /// Writes the function that predicts the next test's call, and gives its name.

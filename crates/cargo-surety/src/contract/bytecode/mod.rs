@@ -12,15 +12,17 @@ use crate::{Status, files, interrupt, terminal};
 use anyhow::{Context, ensure};
 use map::Map;
 use report::{Finding, Report, Verdict};
-use surety_contract::{Semantics, System};
+use std::time::Duration;
+use surety_contract::{Semantics, Solver, System, invariants_on_entry};
 use surety_process::Scratch;
 
 /// The bounds of generated tests. `Harness.sol` is their source.
-const GENERATED_BOUNDS: [&str; 4] = [
-    "one call, from any storage that satisfies the invariants which the getters can compute",
+const GENERATED_BOUNDS: [&str; 5] = [
+    "one call, from any storage that satisfies the invariants which hold on entry and which the getters can compute",
     "ether below 2^96, sent only where the map says so; the sum of a map below 2^256",
     "the caller is not the contract itself; of the block, only the time and the number vary",
     "another contract answers `true` to every call but a static one; an address fixed in the code has none",
+    "nothing calls back during an external call, so a value that is read before it and used after it is never stale",
 ];
 
 pub fn run(arguments: &Bytecode) -> anyhow::Result<Status> {
@@ -65,7 +67,8 @@ fn generated_tests(arguments: &Bytecode, system: &System, map: &Map) -> anyhow::
     foundry::require_tools()?;
     let artifact = foundry::compile(&arguments.root, arguments.contract.as_ref().unwrap_or(&map.contract))?;
     let links = map.link(system, &artifact)?;
-    let mut suite = generate::suite(system, &links, &artifact.bytecode.object)?;
+    let on_entry = invariants_on_entry(system, &mut Solver::new(Duration::from_secs(arguments.timeout.into())))?;
+    let mut suite = generate::suite(system, &links, &on_entry, &artifact.bytecode.object)?;
     if let Some(path) = &arguments.emit {
         files::write(path, &suite.source)?;
     }
