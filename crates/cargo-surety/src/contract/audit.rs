@@ -2,7 +2,7 @@
 
 use super::arguments::{Audit, Log};
 use crate::{Status, files, interrupt, terminal};
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use sha2::{Digest, Sha256};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
@@ -156,6 +156,8 @@ fn mend_tail(file: &mut File, log: &Path) -> anyhow::Result<Option<String>> {
         return Ok(Some(hash));
     }
     let previous = last_line(file, start)?.map(|(_, line)| hash_in(&line)).transpose()?;
+    // After a crash, a file may also hold zeros where its data never arrived.
+    ensure!(previous.is_some() || matches!(line[0], b'{' | 0), "it is not an audit log");
     let mut aside = log.as_os_str().to_owned();
     aside.push(".torn");
     let mut kept = File::options().append(true).create(true).open(&aside)?;

@@ -83,9 +83,11 @@ fn a_torn_last_line_is_reported_and_then_set_aside() {
 #[test]
 fn a_file_that_is_no_log_is_left_alone() {
     let sandbox = logged(0);
-    sandbox.write("log", "my\nnotes\n");
-    check(&sandbox).exits(2).prints(&["proved"]).complains(&["not logged"]);
-    assert_eq!(sandbox.read("log"), "my\nnotes\n");
+    for notes in ["my\nnotes\n", "one line"] {
+        sandbox.write("log", notes);
+        check(&sandbox).exits(2).prints(&["proved"]).complains(&["not logged"]);
+        assert_eq!(sandbox.read("log"), notes);
+    }
 }
 
 #[test]
