@@ -67,7 +67,7 @@ pub enum Meaning {
     NotReached { depth: Option<usize> },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Warning {
     /// A fixed word for programs to match.
     pub kind: &'static str,

@@ -1,5 +1,8 @@
 //! Suggestions for misspelt names.
 
+/// So many characters of a word count, since comparing takes quadratic time.
+const MAX_COMPARED: usize = 100;
+
 /// The name that is fewest edits away, ignoring case.
 pub fn nearest<'n>(word: &str, names: impl IntoIterator<Item = &'n str>) -> Option<String> {
     names.into_iter().min_by_key(|name| distance(word, name)).map(str::to_owned)
@@ -11,5 +14,6 @@ pub fn meant<'n>(word: &str, names: impl IntoIterator<Item = &'n str>) -> Option
 }
 
 fn distance(word: &str, name: &str) -> usize {
-    strsim::osa_distance(&word.trim().to_lowercase(), &name.to_lowercase())
+    let start = |text: &str| String::from_iter(text.trim().chars().take(MAX_COMPARED)).to_lowercase();
+    strsim::osa_distance(&start(word), &start(name))
 }

@@ -1,6 +1,7 @@
 //! A binding that has passed the gate, as a transition system.
 
 use crate::formula::{Expr, Formula, RESERVED, Scope, Statement};
+use crate::outcome::Warning;
 use crate::vocabulary::{self, Semantics};
 use num_bigint::BigInt;
 use std::collections::BTreeSet;
@@ -22,6 +23,8 @@ pub struct System {
     pub k: usize,
     /// The place of each ignored key that looks misspelt, with what was probably meant.
     pub slips: Vec<(String, String)>,
+    /// What else the binding seems to ask for, and does not get.
+    pub ignored: Vec<Warning>,
 }
 
 #[derive(Clone)]

@@ -129,7 +129,7 @@ fn formulas_pass_the_same_gate() {
         ["x = totalAsets + amnt", "amt = 1", "initialK = 1", "sumBalances += 1", "x = balances", "x = old(x)"];
     let mut binding = program(&[&effects], &["x + 1", "forall u: u < 3", "x > 0 $", &deep]);
     binding["declare"]["guards"] = json!({"unused": "x >", "amt_gt_0": "true"});
-    binding["declare"]["parameters"] = json!({"to": "uint", "rate": "unit"});
+    binding["declare"]["parameters"] = json!({"to": "uint", "rate": "unit", "u": "uint"});
     let report = check(&binding);
     report.exits(2).prints(&[
         "functions[0].effects[0], column 5: unknown name `totalAsets`",
@@ -146,8 +146,48 @@ fn formulas_pass_the_same_gate() {
         "declare.guards.unused, column 4: expected a value",
         "declare.guards.amt_gt_0 has a name of the vocabulary",
         "declare.parameters.to: the name is taken",
+        "declare.parameters.u: the name is taken",
     ]);
     let report = report.json();
     let nearest = items(&report["faults"]).iter().map(|fault| text(&fault["nearest"])).filter(|name| !name.is_empty());
     assert_eq!(Vec::from_iter(nearest), ["uint", "totalAssets", "amt"]);
+}
+
+#[test]
+fn each_limit_on_size_is_stated_and_can_be_reached() {
+    let effect = |text: String| program(&[&[&text]], &["true"]);
+    let limits: [(usize, &str, &dyn Fn(usize) -> Value); 7] = [
+        (198, "at most 400 tokens", &|n| effect(format!("x = 1{};", " + 1".repeat(n)))),
+        (39, "at most 40 levels", &|n| effect(format!("x = {}1{}", "(".repeat(n), ")".repeat(n)))),
+        (100, "at most 100 characters", &|n| effect(format!("debit = {}", "9".repeat(n)))),
+        (3, "at most 3 deep", &|n| effect(format!("x = {}0{}", "lp[".repeat(n), "]".repeat(n)))),
+        (6, "more than 64 factors", &|n| effect(format!("debit = 3; {}", "debit *= debit;".repeat(n)))),
+        (1000, "at most 4000 tokens", &|n| program(&[&vec!["x = 1;"; n]], &["true"])),
+        (500, "at most 500 entries", &|n| {
+            let mut binding = program(&[&[]], &["true"]);
+            binding["declare"]["state"] = (0..n).map(|index| (format!("v{index}"), "uint")).collect();
+            binding
+        }),
+    ];
+    for (most, message, binding) in limits {
+        check(&binding(most)).exits(0);
+        check(&binding(most + 1)).exits(2).prints(&["binding failed validation", message]);
+    }
+}
+
+#[test]
+fn calls_that_each_square_a_value_do_not_fill_the_memory() {
+    let mut binding = program(&[&["x *= x"]], &["x != 9"]);
+    binding["declare"]["constructor"] = json!({"guards": [], "effects": ["x = 2"]});
+    let found = run("check", &binding, &["--json", "--log=log", "--depth=64"]);
+    assert_eq!(found.exits(2).explanation("x != 9")["depth"], 64);
+}
+
+#[test]
+fn what_looks_checked_and_is_not_gets_a_warning() {
+    let mut binding = program(&[&["x = 1"]], &["y == 0"]);
+    binding["declare"]["invariants"] = json!({"forgotten": "x == 0"});
+    binding["invariant_mapping"] = json!([{"english": "It is solvent.", "invariant": "solvency"}]);
+    check(&binding).exits(0).warns("unlisted_invariant", "`forgotten`").warns("unlisted_invariant", "`solvency`");
+    check(&unchecked(crate::binding(&[crate::DEPOSIT], "solvency"))).exits(0).warns("needs_strict", "unchecked");
 }

@@ -17,7 +17,8 @@ fn first<'j>(object: &'j Json, key: &str) -> &'j Json {
 fn keys_come_in_the_order_of_the_format() {
     let mint = binding(&["amt_gt_0 / bal_add_amt"], "solvency");
     let report = Json::parse(&check(&mint).exits(3).stdout).unwrap();
-    assert!(keys(&report).starts_with("verdict stage binding solver durationMs auditEntryId contractSha256 "));
+    let specified = "verdict stage binding bindingSource solver llmUsage durationMs auditEntryId contractSha256 ";
+    assert!(keys(&report).starts_with(specified), "{}", keys(&report));
     let solver = report.get("solver").unwrap();
     assert_eq!(keys(solver), "verdict model proof functions");
     let counterexample = keys(first(first(solver, "functions"), "results").get("counterexample").unwrap());

@@ -143,7 +143,7 @@ fn p12_reentrancy_safe_fails_with_no_external_call() {
 #[test]
 fn p13_sums_are_barely_tied_to_maps() {
     let vault = binding(&[DEPOSIT, WITHDRAW], "nonneg_total solvency");
-    assert_eq!(check(&vault).exits(3).explanation("nonneg_total")["helpers"], json!(["nonneg_balance"]));
+    assert_eq!(check(&vault).exits(3).explanation("nonneg_total")["helpers"], json!(["nonneg_balance", "solvency"]));
     let two_accounts = "forall u, v: u != v => balances[u] + balances[v] <= totalAssets";
     check(&with(declared(vault), "invariants", [two_accounts, "solvency"])).exits(0);
 }

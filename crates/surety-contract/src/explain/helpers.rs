@@ -104,7 +104,7 @@ fn guesses(system: &System) -> Vec<Invariant> {
         let (name, is_signed) = (&variable.name, variable.range == Range::Any);
         let every = match variable.keys {
             0 => name.clone(),
-            1 if !names.is_taken("u") => format!("forall u: {name}[u]"),
+            1 => format!("forall u: {name}[u]"),
             _ => continue,
         };
         texts.extend(is_signed.then(|| format!("{every} >= 0")));

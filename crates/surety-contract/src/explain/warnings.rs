@@ -21,7 +21,7 @@ pub fn warnings(
     leaning: &[usize],
     bounds: Bounds,
 ) -> Result<Vec<Warning>, SolverError> {
-    let mut review = Review { system, solver, outcome, warnings: Vec::new() };
+    let mut review = Review { system, solver, outcome, warnings: system.ignored.clone() };
     for (place, meant) in &system.slips {
         review.warn("misspelt_key", format!("the key `{place}` is ignored; did you mean `{meant}`?"));
     }

@@ -5,6 +5,7 @@ use num_bigint::BigInt;
 
 /// It keeps every walk over a formula within the stack.
 const MAX_TOKENS: usize = 400;
+const MAX_TOKEN_LENGTH: usize = 100;
 const MAX_EXPONENT: u32 = 200;
 
 /// A sign comes before those that it begins with.
@@ -34,6 +35,12 @@ pub(super) fn tokens(text: &str) -> Result<Vec<Token<'_>>, Mistake> {
         let Some(length) = Some(word).filter(|&length| length > 0).or_else(sign) else {
             return Err(Mistake::at(column, format!("unexpected character `{first}`")));
         };
+        if length > MAX_TOKEN_LENGTH {
+            return Err(Mistake::at(
+                column,
+                format!("a name or number may have at most {MAX_TOKEN_LENGTH} characters"),
+            ));
+        }
         if tokens.len() == MAX_TOKENS {
             return Err(Mistake::at(column, format!("a formula may have at most {MAX_TOKENS} tokens")));
         }

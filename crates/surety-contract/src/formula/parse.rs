@@ -13,6 +13,8 @@ pub const RESERVED: [&str; 17] = [
 ];
 
 const MAX_NESTING: usize = 40;
+/// A key is compared with that of each earlier write, so keys within keys multiply the size of a formula.
+const MAX_KEY_NESTING: usize = 3;
 
 /// What the names in a formula mean.
 pub struct Scope<'n> {
@@ -20,6 +22,8 @@ pub struct Scope<'n> {
     /// Present within a function, and absent in an invariant.
     pub func_id: Option<BigInt>,
     pub locals: Vec<String>,
+    /// How many tokens have been read in this scope.
+    pub tokens: usize,
 }
 
 #[derive(Debug)]
@@ -34,11 +38,11 @@ type Parsed<T> = Result<T, Vec<Mistake>>;
 
 impl<'n> Scope<'n> {
     pub fn of_invariants(names: &'n Names) -> Scope<'n> {
-        Scope { names, func_id: None, locals: Vec::new() }
+        Scope { names, func_id: None, locals: Vec::new(), tokens: 0 }
     }
 
     pub fn of_function(names: &'n Names, func_id: BigInt) -> Scope<'n> {
-        Scope { names, func_id: Some(func_id), locals: Vec::new() }
+        Scope { names, func_id: Some(func_id), locals: Vec::new(), tokens: 0 }
     }
 
     pub fn condition(&mut self, text: &str) -> Parsed<Expr> {
@@ -56,6 +60,7 @@ impl<'n> Scope<'n> {
 
     fn parse<T>(&mut self, text: &str, rule: impl FnOnce(&mut Parser) -> Result<T, Mistake>) -> Parsed<T> {
         let tokens = lex::tokens(text).map_err(|mistake| vec![mistake])?;
+        self.tokens += tokens.len() - 1;
         let mut parser = Parser { scope: self, tokens, position: 0, nesting: 0, unknown: Vec::new() };
         match rule(&mut parser).and_then(|parsed| parser.expect("").map(|()| parsed)) {
             Ok(parsed) if parser.unknown.is_empty() => Ok(parsed),
@@ -286,6 +291,9 @@ impl<'t> Parser<'_, '_, 't> {
             keys.push(self.number()?);
             self.expect("]")?;
         }
+        if keys.iter().any(|key| key_nesting(key) == MAX_KEY_NESTING) {
+            return Err(Mistake::at(token.column, format!("keys may be nested at most {MAX_KEY_NESTING} deep")));
+        }
         let names = self.scope.names;
         let is_local = self.scope.locals.iter().any(|local| local == token.text);
         let given = keys.len();
@@ -328,7 +336,8 @@ impl<'t> Parser<'_, '_, 't> {
 
     fn nested(&mut self, rule: impl FnOnce(&mut Self) -> Result<Expr, Mistake>) -> Result<Expr, Mistake> {
         if self.nesting == MAX_NESTING {
-            return Err(Mistake::at(self.peek().column, "the formula is nested too deeply"));
+            let message = format!("the formula is nested too deeply: at most {MAX_NESTING} levels are allowed");
+            return Err(Mistake::at(self.peek().column, message));
         }
         self.nesting += 1;
         let expr = rule(self);
@@ -385,6 +394,11 @@ fn describe(token: &str) -> String {
 
 fn choice(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
     Expr::If(Box::new([condition, then, otherwise]))
+}
+
+fn key_nesting(expr: &Expr) -> usize {
+    let within = expr.children().iter().map(key_nesting).max();
+    within.map_or(0, |depth| depth + usize::from(matches!(expr, Expr::Read(..))))
 }
 
 fn is_condition(expr: &Expr) -> bool {

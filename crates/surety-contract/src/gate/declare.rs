@@ -7,6 +7,9 @@ use crate::spelling::nearest;
 use crate::system::{ADDRESS_BITS, Names, Range, Variable, WORD_BITS};
 
 const VERSION: f64 = 1.0;
+const MAX_ENTRIES: usize = 500;
+/// The variable that the vocabulary binds with `forall`.
+const ACCOUNT: &str = "u";
 const KEYS: [&str; 7] = ["version", "state", "parameters", "guards", "effects", "invariants", "constructor"];
 const TYPES: [&str; 7] =
     ["uint", "address", "bool", "ghost", "uint[address]", "uint[address][address]", "ghost[address]"];
@@ -91,8 +94,11 @@ fn strings<'b>(section: &'b Json, key: &str, faults: &mut Faults) -> Vec<(&'b st
         faults.add(Stage::Validate, &place, format!("{place} must be an object from names to strings"));
         return Vec::new();
     };
+    if table.len() > MAX_ENTRIES {
+        faults.add(Stage::Validate, &place, format!("{place} may have at most {MAX_ENTRIES} entries"));
+    }
     let mut entries = Vec::new();
-    for (name, value) in table {
+    for (name, value) in table.iter().take(MAX_ENTRIES) {
         match value.as_str() {
             Some(text) => entries.push((name.as_str(), text)),
             None => faults.add(Stage::Validate, &format!("{place}.{name}"), format!("{place}.{name} must be a string")),
@@ -103,7 +109,7 @@ fn strings<'b>(section: &'b Json, key: &str, faults: &mut Faults) -> Vec<(&'b st
 
 /// A variable whose type is unknown is still given, so that its uses are not reported too.
 fn variable(place: &str, name: &str, text: &str, names: &Names, faults: &mut Faults) -> Option<Variable> {
-    if !is_name(name) || names.is_taken(name) {
+    if !is_name(name) || names.is_taken(name) || name == ACCOUNT {
         let problem = if is_name(name) { "is taken" } else { "must be letters, digits and `_`" };
         faults.add(Stage::Validate, place, format!("{place}: the name {problem}"));
         return None;

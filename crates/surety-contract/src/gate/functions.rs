@@ -1,5 +1,6 @@
 //! The functions of a binding.
 
+use super::growth::{MAX_FACTORS, excessive_effect};
 use super::{Definition, Gate, Kind, Stage};
 use crate::formula::{Expr, Scope, Statement};
 use crate::json::Json;
@@ -7,6 +8,9 @@ use crate::system::{Function, Invariant, Named, Names, Overflow, Range};
 use crate::vocabulary::{self, Semantics};
 use num_bigint::BigInt;
 use num_traits::FromPrimitive;
+
+/// The most tokens in all guards and effects of a function, where a binding may write its own.
+const MAX_FUNCTION_TOKENS: usize = 4000;
 
 impl<'b> Gate<'b> {
     pub(super) fn functions(&mut self, entries: &'b [Json]) -> Vec<Function> {
@@ -44,7 +48,11 @@ impl<'b> Gate<'b> {
             effects: Vec::new(),
             overflow: self.overflow(entry, place),
         };
+        let most_tokens = if self.declarations.is_some() { MAX_FUNCTION_TOKENS } else { usize::MAX };
         for (index, guard) in guards.iter().enumerate() {
+            if scope.tokens > most_tokens {
+                break;
+            }
             let Some(Definition { name, text, place }) = self.define(Kind::Guard, guard, place, index) else {
                 continue;
             };
@@ -52,12 +60,23 @@ impl<'b> Gate<'b> {
             function.guards.extend(meaning.map(|meaning| Named { name: name.to_owned(), meaning }));
         }
         for (index, effect) in effects.iter().enumerate() {
+            if scope.tokens > most_tokens {
+                break;
+            }
             let Some(Definition { name, text, place }) = self.define(Kind::Effect, effect, place, index) else {
                 continue;
             };
             let text = if place.is_none() { without_exact_sums(self.names, text) } else { text.to_owned() };
             let meaning = self.faults.parsed(&place.unwrap_or_default(), scope.statements(&text));
             function.effects.extend(meaning.map(|meaning| Named { name: name.to_owned(), meaning }));
+        }
+        if scope.tokens > most_tokens {
+            let message = format!("{place} may have at most {most_tokens} tokens in its guards and effects");
+            self.faults.add(Stage::Validate, place, message);
+        }
+        if let Some(effect) = excessive_effect(&function) {
+            let message = format!("in {place}, `{effect}` makes a product of more than {MAX_FACTORS} factors");
+            self.faults.add(Stage::Validate, place, message);
         }
         function
     }

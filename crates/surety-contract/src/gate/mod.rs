@@ -2,6 +2,7 @@
 
 mod declare;
 mod functions;
+mod growth;
 mod keys;
 
 use crate::formula::{Expr, Mistake, Scope, is_name};
@@ -10,11 +11,12 @@ use crate::spelling::nearest;
 use crate::system::{Invariant, Names, System};
 use crate::vocabulary::{self, Semantics, Word};
 use declare::Declarations;
+use indexmap::IndexSet;
 
 /// The largest k of the compatible semantics.
 const MAX_K: usize = 5;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fault {
     pub stage: Stage,
     /// A path into the binding, such as `functions[0].guards[2]`.
@@ -25,7 +27,7 @@ pub struct Fault {
 }
 
 /// The stage at which the format rejects a fault. Neither reaches the solver.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stage {
     Validate,
     Solve,
@@ -46,7 +48,7 @@ pub fn admit(binding: &Json, semantics: Semantics) -> Result<System, Vec<Fault>>
     let mut faults = Faults::default();
     if !matches!(binding, Json::Object(_) | Json::Array(_)) {
         faults.add(Stage::Validate, "binding", "binding is not an object");
-        return Err(faults.0);
+        return Err(Vec::from_iter(faults.0));
     }
     let section = binding.get("declare").filter(|section| **section != Json::Null);
     let mut names = Names::built_in(if section.is_some() { Semantics::Strict } else { semantics });
@@ -64,10 +66,11 @@ pub fn admit(binding: &Json, semantics: Semantics) -> Result<System, Vec<Fault>>
     let k = gate.k(binding.get("induction"));
     let init = gate.init(binding.get("init"), k);
     if !gate.faults.0.is_empty() {
-        return Err(gate.faults.0);
+        return Err(Vec::from_iter(gate.faults.0));
     }
     functions::watch_reentry(&names, &invariants, &mut functions);
-    Ok(System { names, model, assumption, constructor, functions, invariants, init, k, slips: keys::misspelt(binding) })
+    let (slips, ignored) = (keys::misspelt(binding), keys::ignored(binding, names.semantics));
+    Ok(System { names, model, assumption, constructor, functions, invariants, init, k, slips, ignored })
 }
 
 struct Gate<'b> {
@@ -129,7 +132,7 @@ impl<'b> Gate<'b> {
                 if let Some(declared) = declarations.take(kind, name) {
                     return Some(declared);
                 }
-                if !is_name(name.trim()) || name.trim() == "reenter" {
+                if !is_name(name.trim()) || ["reenter", "true", "false"].contains(&name.trim()) {
                     return Some(Definition { name, text: name, place: Some(place) });
                 }
             }
@@ -211,8 +214,9 @@ impl Kind {
     }
 }
 
+/// A set, since a declaration is read again for each function that lists it.
 #[derive(Default)]
-struct Faults(Vec<Fault>);
+struct Faults(IndexSet<Fault>);
 
 impl Faults {
     fn add(&mut self, stage: Stage, place: &str, message: impl Into<String>) {
@@ -220,11 +224,7 @@ impl Faults {
     }
 
     fn suggest(&mut self, stage: Stage, place: &str, message: impl Into<String>, nearest: Option<String>) {
-        let fault = Fault { stage, place: place.to_owned(), message: message.into(), nearest };
-        // A declaration is read again for each function that lists it.
-        if !self.0.contains(&fault) {
-            self.0.push(fault);
-        }
+        self.0.insert(Fault { stage, place: place.to_owned(), message: message.into(), nearest });
     }
 
     fn parsed<T>(&mut self, place: &str, outcome: Result<T, Vec<Mistake>>) -> Option<T> {

@@ -7,6 +7,9 @@ use num_traits::{Signed, Zero};
 use std::collections::HashMap;
 use std::fmt::Write;
 
+/// No larger product is computed: calls that each square a value would fill the memory.
+const MAX_BITS: u64 = 1 << 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Term(usize);
 
@@ -178,7 +181,8 @@ impl Terms {
     }
 
     /// Evaluates every term. An unknown that `values` does not name is zero, which is in every range.
-    pub fn evaluate(&self, values: &HashMap<&str, BigInt>) -> Model {
+    /// `None` means that a value is too large.
+    pub fn evaluate(&self, values: &HashMap<&str, BigInt>) -> Option<Model> {
         let mut model: Vec<BigInt> = Vec::with_capacity(self.nodes.len());
         for (index, node) in self.nodes.iter().enumerate() {
             model.push(match node {
@@ -186,18 +190,19 @@ impl Terms {
                 Node::Number(value) => value.clone(),
                 Node::Unknown(_) => values.get(format!("t{index}").as_str()).cloned().unwrap_or_default(),
                 Node::Apply(operator, operands) => {
-                    operator.apply(&Vec::from_iter(operands.iter().map(|term| &model[term.0])))
+                    operator.apply(&Vec::from_iter(operands.iter().map(|term| &model[term.0])))?
                 }
             });
         }
-        Model(model)
+        Some(Model(model))
     }
 
     fn binary(&mut self, operator: Operator, left: Term, right: Term) -> Term {
-        let (Node::Number(first), Node::Number(second)) = (&self.nodes[left.0], &self.nodes[right.0]) else {
-            return self.add_node(Node::Apply(operator, vec![left, right]));
+        let value = match (&self.nodes[left.0], &self.nodes[right.0]) {
+            (Node::Number(first), Node::Number(second)) => operator.apply(&[first, second]),
+            _ => None,
         };
-        let value = operator.apply(&[first, second]);
+        let Some(value) = value else { return self.add_node(Node::Apply(operator, vec![left, right])) };
         if matches!(operator, Operator::Equal | Operator::AtMost) {
             Term::truth(!value.is_zero())
         } else {
@@ -239,8 +244,8 @@ impl Operator {
         }
     }
 
-    fn apply(self, operands: &[&BigInt]) -> BigInt {
-        match self {
+    fn apply(self, operands: &[&BigInt]) -> Option<BigInt> {
+        Some(match self {
             Operator::Not => operands[0].is_zero().into(),
             Operator::And => operands.iter().all(|operand| !operand.is_zero()).into(),
             Operator::If => operands[if operands[0].is_zero() { 2 } else { 1 }].clone(),
@@ -248,8 +253,9 @@ impl Operator {
             Operator::AtMost => (operands[0] <= operands[1]).into(),
             Operator::Add => operands[0] + operands[1],
             Operator::Subtract => operands[0] - operands[1],
+            Operator::Multiply if operands[0].bits() + operands[1].bits() > MAX_BITS => return None,
             Operator::Multiply => operands[0] * operands[1],
-        }
+        })
     }
 }
 

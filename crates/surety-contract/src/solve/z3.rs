@@ -93,7 +93,7 @@ impl Solver {
             match self.exchange(&script, patience + GRACE)?.split_once('\n') {
                 Some(("unsat", _)) => return Ok(Answer::Unsat),
                 Some(("sat", values)) => match terms.evaluate(&read_values(values)) {
-                    model if model.holds(goal) => return Ok(Answer::Sat(model)),
+                    Some(model) if model.holds(goal) => return Ok(Answer::Sat(model)),
                     _ => {}
                 },
                 Some(("unknown", _)) => {}
