@@ -4,7 +4,7 @@ use super::place::Place;
 use crate::check::Limits;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use surety_rust::cargo::Selection;
+use surety_rust::cargo::{Selection, TargetName};
 
 #[derive(clap::Args, Debug)]
 pub struct Arguments {
@@ -90,6 +90,9 @@ pub struct CFlags {
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Packages, as in cargo")]
 pub struct CargoFlags {
+    /// Compare this binary of each package, and not its library
+    #[arg(long, value_name = "NAME")]
+    bin: Option<String>,
     /// Features to switch on, between commas or spaces
     #[arg(short = 'F', long, value_name = "FEATURES")]
     features: Vec<String>,
@@ -120,6 +123,7 @@ impl Arguments {
 impl CargoFlags {
     pub fn selection(&self) -> Selection {
         Selection {
+            targets: self.bin.iter().cloned().map(TargetName::Binary).collect(),
             features: self.features.clone(),
             all_features: self.all_features,
             no_default_features: self.no_default_features,
