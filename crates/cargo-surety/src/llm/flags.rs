@@ -79,9 +79,26 @@ impl Flags {
             (Some(_), true) => bail!("SURETY_LLM_COMMAND is set beside a provider or an address; unset one of them"),
             (Some(line), false) => Ok(Source::Command(line)),
             (None, true) => {
+                self.refuse_mixed_choice(provider)?;
                 let model = setting(&self.llm_model, "SURETY_LLM_MODEL")?;
                 Ok(Source::Api { provider: provider.unwrap_or(Provider::Compatible), model, address })
             }
+        }
+    }
+
+    /// The variables may have been set for another service than the flags name, which must not get this one's key.
+    fn refuse_mixed_choice(&self, provider: Option<Provider>) -> anyhow::Result<()> {
+        let Some(provider) = provider.filter(|provider| *provider != Provider::Compatible) else { return Ok(()) };
+        let (name, key, standing_address) = (provider.name(), provider.key_variable(), variable("SURETY_LLM_URL"));
+        let is_standing = variable("SURETY_LLM_PROVIDER").is_some_and(|standing| standing.parse() == Ok(provider));
+        match &self.llm_url {
+            Some(address) if self.llm_provider.is_none() && standing_address.as_ref() != Some(address) => bail!(
+                "SURETY_LLM_PROVIDER is `{name}`, so {key} would go to the address of --llm-url; give --llm-provider too"
+            ),
+            None if standing_address.is_some() && !is_standing => {
+                bail!("{key} would go to the address in SURETY_LLM_URL; unset that, or give --llm-url too")
+            }
+            _ => Ok(()),
         }
     }
 }

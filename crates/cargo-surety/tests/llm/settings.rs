@@ -78,3 +78,19 @@ fn a_local_server_gets_no_key_of_another_provider_and_no_prompt_holds_one() {
     let [request] = &server.requests()[..] else { panic!() };
     assert!(!format!("{request:?}").contains(KEY), "{request:?}");
 }
+
+#[test]
+fn a_key_never_goes_to_an_address_that_was_set_for_another_service() {
+    let (server, sandbox) = (Server::saying(&[]), Sandbox::new());
+    let address = server.address();
+    let mixtures = [
+        (("SURETY_LLM_URL", address.as_str()), ["--llm-provider", "openai"], "give --llm-url too"),
+        (("SURETY_LLM_PROVIDER", "openai"), ["--llm-url", address.as_str()], "give --llm-provider too"),
+    ];
+    for ((name, value), flag, complaint) in mixtures {
+        let mut command = isolated(&sandbox);
+        command.env("OPENAI_API_KEY", KEY).env("OPENAI_BASE_URL", &address).env(name, value);
+        run(command.args(["agent", "anything", "--llm-model=m"]).args(flag)).exits(2).complains(&[complaint]);
+    }
+    assert!(server.requests().is_empty());
+}
