@@ -132,9 +132,10 @@ impl<'b> Provenance<'b> {
         let heading =
             format!("{YELLOW}Model-written binding{model}{YELLOW:#}: compare it with the English and the source");
         format!(
-            "{heading}\n\n{BOLD}Properties{BOLD:#}\n{}\n{BOLD}Functions{BOLD:#}\n{}\n",
+            "{heading}\n\n{BOLD}Properties{BOLD:#}\n{}\n{BOLD}Functions{BOLD:#}\n{}\n{BOLD}Settings{BOLD:#}\n{}\n",
             self.properties(system),
-            self.functions(system)
+            self.functions(system),
+            self.settings()
         )
     }
 
@@ -179,6 +180,20 @@ impl<'b> Provenance<'b> {
         review.extend(
             self.omitted_functions().map(|name| format!("  {}\n    {YELLOW}LEFT OUT{YELLOW:#}\n", escape(name))),
         );
+        review
+    }
+
+    /// All else that bears on a verdict.
+    fn settings(&self) -> String {
+        let lines = |owner: &str, object: &Json, keys: &[&str]| -> String {
+            let line = |key: &&str| Some(format!("{owner}{key}: {}", object.get(key)?.compact()));
+            keys.iter().filter_map(line).map(|line| format!("  {}\n", escape(&line))).collect()
+        };
+        let mut review = lines("", self.binding, &["model", "init", "induction", "declare"]);
+        for function in list(self.binding, "functions") {
+            let owner = format!("{}.", text(function, "name").unwrap_or_default());
+            review += &lines(&owner, function, &["func_id", "unchecked"]);
+        }
         review
     }
 

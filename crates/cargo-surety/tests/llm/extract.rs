@@ -62,6 +62,7 @@ fn a_binding_is_repaired_shown_beside_the_english_and_marked_until_it_is_accepte
         "It is fair.\n    LEFT OUT\n",
         "deposit\n    requires  amt > 0",
         "sweep\n    LEFT OUT",
+        "Settings\n  model: \"erc20_pool\"\n",
     ]);
     let questions = server.questions();
     assert_mentions(&questions[0], &[SOURCE, "4. It is fair."]);
@@ -112,6 +113,8 @@ fn a_binding_that_says_nothing_of_the_contract_gets_no_verdict() {
         (binding(function("pay", &["price_update"])), "none of the functions is in the source"),
         (binding(function("deposit", &[])), "has an effect"),
         (binding(json!({"invariants": ["nonneg_balance"]})), "must name one entry of `invariants`"),
+        (binding(json!({"invariant_mapping": []})), "no property is mapped"),
+        (binding(json!({"declare": {"version": 1}})), "`declare` is not allowed"),
         (binding(json!({"inducton": {"k": 2}})), "write `induction`"),
     ];
     for (answer, fault) in faults {

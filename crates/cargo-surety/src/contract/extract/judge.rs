@@ -6,7 +6,7 @@ use crate::llm::{Judgement, Rejection};
 use surety_contract::{Json, Semantics, System, admit};
 
 /// Any other key is dropped, so that a model cannot sign its own work as reviewed.
-const KEPT_KEYS: [&str; 6] = ["model", "declare", "functions", "invariants", "init", "induction"];
+const KEPT_KEYS: [&str; 5] = ["model", "functions", "invariants", "init", "induction"];
 
 pub struct Judge<'a> {
     pub functions: &'a [Function],
@@ -33,12 +33,19 @@ impl Judge<'_> {
         let invalid = |faults: Vec<String>| Rejection::new("INVALID", faults.join("\n"));
         let written =
             Json::parse(proposal).map_err(|error| invalid(vec![format!("the answer is not JSON: {error}")]))?;
+        // It would change the semantics, and hide formulas behind names that a reviewer takes at their word.
+        if written.get("declare").is_some() {
+            return Err(invalid(vec!["`declare` is not allowed; use only the names listed".to_owned()]));
+        }
         let system = admit(&written, self.semantics);
         let system = system.map_err(|faults| invalid(faults.iter().map(ToString::to_string).collect()))?;
 
         let mut faults = self.faults(&system);
         let mut coverage = self.function_coverage(&system);
         self.map_properties(&written, &system, &mut coverage, &mut faults);
+        if coverage.mapped.is_empty() {
+            faults.push("no property is mapped to an invariant, so a proof would say nothing of any".to_owned());
+        }
         if !faults.is_empty() {
             return Err(invalid(faults));
         }
