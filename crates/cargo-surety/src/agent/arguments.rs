@@ -37,6 +37,9 @@ pub struct Arguments {
     /// Apply the repair to the file
     #[arg(long, requires = "fix")]
     pub write: bool,
+    /// Features of the package under repair to switch on, as in cargo
+    #[arg(short = 'F', long, value_name = "FEATURES", requires = "fix")]
+    pub features: Vec<String>,
     /// Print the result, with every round, as JSON
     #[arg(long)]
     pub json: bool,

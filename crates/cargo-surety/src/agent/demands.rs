@@ -5,6 +5,8 @@ use super::guard::words;
 use anyhow::{anyhow, ensure};
 use quote::{ToTokens, quote};
 use std::collections::BTreeSet;
+use syn::ext::IdentExt;
+use syn::visit::Visit;
 use syn::{BinOp, Expr};
 
 /// The guard keeps the model from names that start in this way.
@@ -47,6 +49,13 @@ impl Demands {
             .flatten()
             .flat_map(Condition::words)
             .collect()
+    }
+
+    /// Whether a condition uses `name` as a function or a value, and not merely as a method or a field.
+    pub fn calls(&self, name: &str) -> bool {
+        let mut names = FreeNames::default();
+        self.postconditions.iter().chain(&self.preconditions).for_each(|it| names.visit_expr(&it.expression));
+        names.0.contains(name)
     }
 
     /// All postconditions as one expression.
@@ -101,9 +110,22 @@ impl Condition {
     fn assertion(&self) -> proc_macro2::TokenStream {
         match &self.expression {
             Expr::Binary(syn::ExprBinary { left, op: BinOp::Eq(_), right, .. }) => {
-                quote!(::std::assert_eq!(#left, #right);)
+                quote!(assert_eq!(#left, #right);)
             }
-            other => quote!(::std::assert!(#other, "it is false");),
+            other => quote!(assert!(#other, "it is false");),
         }
+    }
+}
+
+#[derive(Default)]
+struct FreeNames(BTreeSet<String>);
+
+impl Visit<'_> for FreeNames {
+    fn visit_path(&mut self, path: &syn::Path) {
+        self.0.extend(path.segments.first().map(|first| first.ident.unraw().to_string()));
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        self.0.extend(words(call.tokens.clone()));
     }
 }

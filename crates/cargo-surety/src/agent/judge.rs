@@ -2,19 +2,17 @@
 
 use super::demands::Demands;
 use super::prover::Prover;
-use crate::check::{Seconds, assumption};
+use crate::check::assumption;
 use crate::llm::{Judgement, Rejection};
 use crate::report::{Bounds, FunctionResult, Panic, Report, Verdict};
 use serde::Serialize;
 use std::collections::BTreeSet;
-use std::time::Duration;
 use surety_engine::Assumption;
 
 /// Code without these has only loops over finite collections and ranges, since it can implement no iterator.
 const MAY_NOT_END: &[&str] = &["loop", "while", "cycle", "repeat", "repeat_with", "from_fn", "successors"];
 /// Enough for a loop that counts across all the small integers.
-const MOST_TURNS: u32 = 4096;
-const TIME_FOR_TERMINATION: Duration = Duration::from_secs(5);
+const MOST_TURNS: u32 = 2048;
 const MOST_WITNESSES: usize = 4;
 
 /// Code that is on disk, with the functions of the examples beside it.
@@ -52,7 +50,7 @@ impl Trial<'_> {
     pub fn judge(&self, words: &BTreeSet<String>) -> anyhow::Result<Judgement<Proof>> {
         let mut proof = Proof::default();
         let examples: Vec<String> = self.demands.example_names().collect();
-        let report = or_reject!(self.check(self.prover, &examples, &[])?);
+        let report = or_reject!(self.check(&examples, &[])?);
         let safety = or_reject!(self.result(&report).and_then(require_proof));
         proof.add(
             format!("`{}` cannot panic, {}", self.function, reach(safety.bounds)),
@@ -61,11 +59,12 @@ impl Trial<'_> {
         );
 
         for (example, name) in self.demands.examples.iter().zip(&examples) {
-            or_reject!(require_example(&example.text, report.results.iter().find(|it| it.name.ends_with(name))));
+            let result = report.results.iter().find(|it| it.name.rsplit("::").next() == Some(name));
+            or_reject!(require_example(&example.text, result));
             proof.claims.push(format!("the example `{}` holds", example.text));
         }
         if let Some(property) = self.demands.property() {
-            let report = or_reject!(self.check(self.prover, &[], &[format!("--prove={property}")])?);
+            let report = or_reject!(self.check(&[], &[format!("--prove={property}")])?);
             let result = or_reject!(self.result(&report).and_then(require_proof));
             or_reject!(self.add_property(result, &mut proof));
         }
@@ -77,14 +76,14 @@ impl Trial<'_> {
     }
 
     /// Checks the function and `others`.
-    pub fn check(&self, prover: Prover, others: &[String], flags: &[String]) -> anyhow::Result<Judgement<Report>> {
+    pub fn check(&self, others: &[String], flags: &[String]) -> anyhow::Result<Judgement<Report>> {
         let mut arguments = vec!["check".to_owned(), "--no-cache".to_owned(), "--private".to_owned()];
         arguments.extend_from_slice(&self.source);
         let functions = others.iter().map(String::as_str).chain([self.function]);
         arguments.extend(functions.map(|name| format!("--function={name}")));
         arguments.extend(self.demands.preconditions.iter().map(|condition| format!("--assume={}", condition.text)));
         arguments.extend_from_slice(flags);
-        let report: Report = or_reject!(prover.run(&arguments, others.len() + 1)?);
+        let report: Report = or_reject!(self.prover.run(&arguments, others.len() + 1)?);
         Ok(if report.errors.is_empty() { Ok(report) } else { Err(Rejection::new("ERROR", report.errors.join("\n"))) })
     }
 
@@ -121,10 +120,8 @@ impl Trial<'_> {
     /// A loop that never ends cannot panic, and meets every postcondition. Induction does not see that, so the loops
     /// are unrolled for small inputs too. If that is not finished in time, the proof's assumption stands.
     fn seek_endless_loop(&self) -> anyhow::Result<Judgement<()>> {
-        let mut prover = self.prover;
-        prover.limits.timeout = Seconds(prover.limits.timeout.0.min(TIME_FOR_TERMINATION));
         let flags = ["--prove=true".to_owned(), format!("--unwind={MOST_TURNS}"), format!("--str-unwind={MOST_TURNS}")];
-        let report = or_reject!(self.check(prover, &[], &flags)?);
+        let report = or_reject!(self.check(&[], &flags)?);
         let reason = or_reject!(self.result(&report)).reason.as_deref().unwrap_or_default();
         if reason.contains("reached the cap") || reason.contains("never ends") {
             let what = format!("a loop may never end: it runs more than {MOST_TURNS} times for some small input");

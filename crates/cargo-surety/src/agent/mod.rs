@@ -43,6 +43,8 @@ fn run_on_worker(arguments: &Arguments) -> anyhow::Result<Status> {
                 terminal::warning(
                     "nothing has checked that the function does what you asked; add --prove or --example",
                 );
+            } else if demands.examples.is_empty() && arguments.signature.is_none() {
+                terminal::warning("the model chose the types that the conditions speak of; --signature fixes them");
             }
         }
         Product::Repair(change) if arguments.write => {

@@ -6,6 +6,9 @@ use crate::llm::{Rejection, Usage};
 use crate::terminal::{count, escape, escape_lines};
 use serde_json::{Value, json};
 
+/// Without it, a comment of the model's could pass for one more thing that was shown.
+const END_OF_SUMMARY: &str = "// All that follows is the model's text, comments included.";
+
 pub struct Outcome {
     pub accepted: Option<Accepted>,
     pub rejections: Vec<Rejection>,
@@ -32,7 +35,7 @@ impl Outcome {
         let Some(accepted) = &self.accepted else { return self.failure() };
         let summary = |margin| self.summary(accepted, margin);
         match &accepted.product {
-            Product::Code(code) => format!("{}\n{}\n", summary("// "), code.trim()),
+            Product::Code(code) => format!("{}{END_OF_SUMMARY}\n\n{}\n", summary("// "), code.trim()),
             Product::Repair(change) => format!("{}\n{}", summary(""), change.diff()),
             Product::Nothing => summary(""),
         }

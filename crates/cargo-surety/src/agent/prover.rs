@@ -20,6 +20,7 @@ pub struct Prover<'a> {
     /// Paths are given from here, so that none of this machine's is shown to the model.
     pub folder: &'a Path,
     pub limits: Limits,
+    pub features: &'a [String],
 }
 
 impl Prover<'_> {
@@ -29,8 +30,10 @@ impl Prover<'_> {
         let temporary = Scratch::new()?;
         let mut command = Command::new(std::env::current_exe().context("cannot find this program")?);
         command.args(arguments).arg("--json").args(self.limits.flags());
+        command.args(self.features.iter().map(|features| format!("--features={features}")));
         command.current_dir(self.folder).env("TMPDIR", temporary.path()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        for name in surety_llm::key_variables() {
+        // The text of the model's command may hold a key too.
+        for name in surety_llm::key_variables().chain(["SURETY_LLM_COMMAND"]) {
             command.env_remove(name);
         }
         cap_processor_time(&mut command, time);

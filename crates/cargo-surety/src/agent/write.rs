@@ -70,10 +70,16 @@ impl<'a> Commission<'a> {
         let function = or_reject!(guard::admit_file(code, &self.expected).map_err(refused));
         let name = function.sig.ident.unraw().to_string();
         or_reject!(self.demands.require_examples_of(&name).map_err(|error| refused(error.to_string())));
+        // Otherwise `result == max(a, b)` would hold for whatever the model names `max`.
+        let is_named_by_user = self.expected.name.is_some() || !self.demands.examples.is_empty();
+        if !is_named_by_user && self.demands.calls(&name) {
+            let why = format!("the conditions call `{name}`, so only --function can give the function that name");
+            return Ok(Err(refused(why)));
+        }
 
         files::write(&self.scratch.path().join(FILE), &format!("{code}\n{}", self.demands.example_functions()))?;
         let trial = Trial {
-            prover: Prover { folder: self.scratch.path(), limits: self.arguments.limits },
+            prover: Prover { folder: self.scratch.path(), limits: self.arguments.limits, features: &[] },
             source: vec![FILE.to_owned(), "--edition=2021".to_owned(), format!("--config={SETTINGS}")],
             function: &name,
             demands: self.demands,
@@ -89,7 +95,6 @@ fn parse_signature(text: &str) -> anyhow::Result<syn::Signature> {
     let bare = text.trim().trim_end_matches(';').trim_start_matches("pub ");
     let parsed = syn::parse_str(bare).or_else(|error| syn::parse_str(&format!("fn {bare}")).map_err(|_| error));
     let signature: syn::Signature = parsed.map_err(|error| anyhow!("--signature `{text}` is not one: {error}"))?;
-    let words = guard::words(signature.to_token_stream());
-    let refused = ["unsafe", "extern", "async"].into_iter().find(|word| words.contains(*word));
-    refused.map_or(Ok(signature), |word| Err(anyhow!("--signature has `{word}`, which generated code may not use")))
+    guard::admit_signature(&signature).map_err(|why| anyhow!("generated code cannot have this --signature: {why}"))?;
+    Ok(signature)
 }

@@ -116,6 +116,15 @@ fn a_postcondition_must_hold_for_large_integers_too() {
 }
 
 #[test]
+fn the_function_cannot_pose_as_the_one_that_a_condition_compares_it_with() {
+    let answers =
+        ["pub fn max(a: u8, b: u8) -> u8 { 0 }", "use std::cmp::max; pub fn min(a: u8, b: u8) -> u8 { a.max(b) }"];
+    let (run, _) = agent(&answers, &["--prove", "result == max(a, b) && result >= a.min(b)"]);
+    assert_rejections(run.exits(0), &[("REFUSED", "the conditions call `max`")]);
+    run.complains(&["the model chose the types"]);
+}
+
+#[test]
 fn what_narrows_a_proof_is_said() {
     let flags = ["--signature", "ratio(a: u32, b: u32) -> u32", "--assume", "b > 0", "--prove", "result * b + b > a"];
     let (run, _) = agent(&["pub fn ratio(a: u32, b: u32) -> u32 { a / b }"], &flags);

@@ -3,6 +3,7 @@
 mod agent;
 mod client;
 mod extract;
+mod fix;
 mod interpret;
 mod server;
 mod settings;

@@ -50,7 +50,7 @@ impl Draft {
         files::write(&self.file(), text)
     }
 
-    fn path_of(&self, real: &Path) -> PathBuf {
+    pub fn path_of(&self, real: &Path) -> PathBuf {
         self.top.path().join(real.strip_prefix("/").unwrap_or(real))
     }
 

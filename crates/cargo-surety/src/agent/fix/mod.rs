@@ -17,11 +17,12 @@ use anyhow::{Context, anyhow, bail, ensure};
 use draft::Draft;
 use original::Original;
 use quote::ToTokens;
+use sameness::Sameness;
 use std::path::{Path, PathBuf};
 
 const SHAPE: &str = "Give only the repaired function, with its signature unchanged, and put any import or helper inside \
-    its body. Wherever the old code does not panic, yours must return the same and change the same. A macro call that \
-    the old code has may be kept as it is.";
+    its body. Wherever the old code does not panic, yours must return the same and change the same. A macro call, an \
+    import or a path that the old code has may be kept as it is.";
 
 /// A file's text before and after a repair.
 pub struct Change {
@@ -55,17 +56,20 @@ pub fn run(path: &Path, arguments: &Arguments, demands: &Demands, model: &mut Mo
 
     let original = Original::parse(text, own_name, diagnosis.line as usize)
         .with_context(|| format!("cannot repair {}", path.display()))?;
+    guard::admit_signature(original.signature())
+        .map_err(|why| anyhow!("no repair of `{}` could keep its signature: {why}", diagnosis.name))?;
+    let sameness = Sameness::new(bench.prover(), &bench.draft, &diagnosis)
+        .with_context(|| format!("no repair of `{}` could be proved to keep its behaviour", diagnosis.name))?;
     let request = bench.request(&original, &diagnosis);
     let task = Task { rules: &rules(SHAPE), request: &request, language: "rust", rounds: arguments.rounds };
-    let rounds = model.propose(&task, pick_code, |code| bench.judge(code, &original, &diagnosis.name))?;
+    let rounds = model.propose(&task, pick_code, |code| bench.judge(code, &original, &diagnosis.name, &sameness))?;
     Ok(Outcome { accepted: rounds.accepted, rejections: rounds.rejections, usage: model.usage() })
 }
 
 impl Bench<'_> {
     /// What `check` says of the one function in the file that `pattern` names.
     fn diagnose(&self, pattern: &str) -> anyhow::Result<FunctionResult> {
-        let trial = self.trial(pattern);
-        let report = trial.check(trial.prover, &[], &[])?.map_err(|rejection| anyhow!(rejection.reason))?;
+        let report = self.trial(pattern).check(&[], &[])?.map_err(|rejection| anyhow!(rejection.reason))?;
         let (mut here, elsewhere): (Vec<_>, Vec<_>) =
             report.results.into_iter().partition(|result| self.folder.join(&result.path) == self.draft.file());
         let names = |results: &[FunctionResult]| results.iter().map(|it| format!("`{}`", it.name)).collect::<Vec<_>>();
@@ -106,7 +110,13 @@ impl Bench<'_> {
         request + &self.demands.describe()
     }
 
-    fn judge(&self, code: &str, original: &Original, function: &str) -> anyhow::Result<Judgement<Accepted>> {
+    fn judge(
+        &self,
+        code: &str,
+        original: &Original,
+        function: &str,
+        sameness: &Sameness,
+    ) -> anyhow::Result<Judgement<Accepted>> {
         let admitted = guard::admit_replacement(code, original.signature(), &original.precedent());
         let replacement = or_reject!(admitted.map_err(|why| Rejection::new("REFUSED", why)));
         let new = original.with_replacement(code, &replacement);
@@ -115,8 +125,7 @@ impl Bench<'_> {
         let mut proof = or_reject!(trial.judge(&guard::words(replacement.to_token_stream()))?);
 
         self.draft.write(&new)?;
-        let files = [&*self.draft.real_file().to_string_lossy(), &trial.source[0]];
-        or_reject!(sameness::prove(trial.prover, files, function, &mut proof)?);
+        or_reject!(sameness.prove(&mut proof)?);
         let change = Change { path: self.path.to_owned(), old: original.text().to_owned(), new };
         change.require_unchanged()?;
         Ok(Ok(Accepted { function: function.to_owned(), proof, product: Product::Repair(change) }))
@@ -124,8 +133,16 @@ impl Bench<'_> {
 
     fn trial<'t>(&'t self, function: &'t str) -> Trial<'t> {
         let file = Path::new(".").join(self.draft.real_file().file_name().unwrap_or_default());
-        let prover = Prover { folder: &self.folder, limits: self.arguments.limits };
-        Trial { prover, source: vec![file.to_string_lossy().into_owned()], function, demands: self.demands }
+        Trial {
+            prover: self.prover(),
+            source: vec![file.to_string_lossy().into_owned()],
+            function,
+            demands: self.demands,
+        }
+    }
+
+    fn prover(&self) -> Prover<'_> {
+        Prover { folder: &self.folder, limits: self.arguments.limits, features: &self.arguments.features }
     }
 
     fn with_examples(&self, text: &str) -> String {

@@ -17,10 +17,11 @@ const TRAITS: &[&str] = &["Display", "Error"];
 /// What a reader takes for std's, with or without an import.
 #[rustfmt::skip]
 const STANDARD_NAMES: &[&str] = &[
-    "AsMut", "AsRef", "BTreeMap", "BTreeSet", "BinaryHeap", "Box", "Clone", "Copy", "Cow", "Default", "Duration", "Eq",
-    "Err", "From", "FromIterator", "HashMap", "HashSet", "Into", "IntoIterator", "Iterator", "LinkedList", "None", "Ok",
-    "Option", "Ord", "Ordering", "PartialEq", "PartialOrd", "Rc", "Result", "Some", "String", "ToOwned", "ToString",
-    "TryFrom", "TryInto", "Vec", "VecDeque", "Wrapping",
+    "Arc", "AsMut", "AsRef", "BTreeMap", "BTreeSet", "BinaryHeap", "Box", "Clone", "Copy", "Cow",
+    "Default", "Duration", "Eq", "Err", "From", "FromIterator", "HashMap", "HashSet", "Into", "IntoIterator", "Iterator",
+    "LinkedList", "None", "Ok", "Option", "Ord", "Ordering", "ParseFloatError", "ParseIntError", "PartialEq",
+    "PartialOrd", "RangeInclusive", "Rc", "RefCell", "Result", "Reverse", "Saturating", "Some", "String",
+    "ToOwned", "ToString", "TryFrom", "TryInto", "Vec", "VecDeque", "Wrapping",
 ];
 
 /// In a return type these stand for work that is put off until after the return, where nothing checks it.
@@ -130,7 +131,7 @@ fn require_signature(function: &ItemFn, wanted: &Signature) -> Result<(), String
 
 fn inspect_name(name: &Ident, taken: &BTreeSet<String>) -> Result<(), String> {
     let plain = name.unraw().to_string();
-    if STANDARD_NAMES.contains(&plain.as_str()) {
+    if STANDARD_NAMES.contains(&plain.as_str()) || plain.starts_with("NonZero") {
         Err(refusal(name.span(), &format!("`{plain}` would hide the standard library's; choose another name")))
     } else if taken.contains(&plain) {
         Err(refusal(name.span(), &format!("the conditions use the name `{plain}`, so the code may not define it")))

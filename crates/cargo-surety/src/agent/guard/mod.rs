@@ -13,6 +13,7 @@ pub use tokens::{Precedent, words};
 
 use crate::terminal;
 use proc_macro2::TokenStream;
+use quote::ToTokens;
 
 /// This also bounds the depth to which the parser recurses.
 const MOST_BYTES: usize = 32 << 10;
@@ -32,13 +33,19 @@ pub fn rules() -> String {
 
 /// Admits a whole file, and gives the function in it that is to be judged.
 pub fn admit_file(code: &str, expected: &Expected) -> Result<syn::ItemFn, String> {
-    let file = parse(code, &Precedent::default())?;
+    let given = expected.signature.as_ref().map(|signature| Precedent::of(signature.to_token_stream()));
+    let file = parse(code, &given.unwrap_or_default())?;
     items::inspect(&file, expected).cloned()
 }
 
 /// Admits one function, which is to take the place of one with `signature`.
 pub fn admit_replacement(code: &str, signature: &syn::Signature, precedent: &Precedent) -> Result<syn::ItemFn, String> {
     items::inspect_replacement(&parse(code, precedent)?, signature).cloned()
+}
+
+/// Fails if every function with this signature would be refused, so that no model need be asked.
+pub fn admit_signature(signature: &syn::Signature) -> Result<(), String> {
+    tokens::inspect(signature.to_token_stream(), &Precedent::of(signature.to_token_stream()))
 }
 
 fn parse(code: &str, precedent: &Precedent) -> Result<syn::File, String> {

@@ -124,6 +124,7 @@ fn what_could_change_the_meaning_of_a_condition_is_refused() {
         ("struct r#i32;", "capital"),
         ("struct Some(i32);", "standard library's"),
         ("type Vec<T> = [T; 0];", "standard library's"),
+        ("type NonZeroU8 = ();", "standard library's"),
         ("const None: i32 = 0;", "standard library's"),
         ("const n: i32 = 0;", "the conditions use"),
         ("static result: i32 = 0;", "the conditions use"),
@@ -162,12 +163,17 @@ fn the_function_is_the_one_asked_for() {
 
 #[test]
 fn a_replacement_may_use_what_the_original_did() {
-    let original = "fn f(a: u8) { log::warn!(\"a\"); crate::util::g(); cfg!(test); }";
+    let original =
+        "fn f(a: u8) { log::warn!(\"a\"); use crate::a::B; crate::util::g(std::io::Error::other); cfg!(test); }";
     let signature = syn::parse_str("fn f(a: u8)").unwrap();
     let precedent = Precedent::of(original.parse().unwrap());
     let admit = |code: &str| admit_replacement(code, &signature, &precedent).map(|_| String::new());
     assert!(admit("fn f(mut a: u8) { crate::util::h(); log::warn!(\"a\"); }").is_ok());
+    assert!(admit("fn f(a: u8) { use crate::a::B; std::io::Error::other(\"a\"); }").is_ok());
     let cases = [
+        ("fn f(a: u8) { std::io::stdin(); }", "allowed parts"),
+        ("fn f(a: u8) { use std::io; }", "allowed parts"),
+        ("fn f(a: u8) { use crate::a::B as C; }", "only `std`"),
         ("fn f(a: u8) { log::warn!(\"b\"); }", "`warn!`"),
         ("fn f(a: u8) { cfg!(test); }", "`cfg!`"),
         ("fn f(a: u8) { libc::g(); }", "`libc::`"),

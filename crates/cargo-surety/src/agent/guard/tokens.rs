@@ -27,11 +27,13 @@ const DERIVES: &[&str] = &["Clone", "Copy", "Debug", "Default", "Eq", "Hash", "O
 /// The keywords after which `!` negates.
 const BEFORE_NEGATION: &[&str] = &["break", "if", "in", "match", "mut", "return", "while"];
 
-/// What the function under repair already uses, and its replacement may therefore use too.
+/// What the user wrote, in a signature or in the function under repair, and the model may therefore use too.
 #[derive(Default)]
 pub struct Precedent {
     /// Whole calls, since a project's macro may do anything with other arguments.
     macro_calls: BTreeSet<String>,
+    /// Whole imports, and whole paths into std, such as `std::net::Ipv4Addr`.
+    paths: BTreeSet<String>,
     words: BTreeSet<String>,
 }
 
@@ -67,7 +69,7 @@ pub fn words(stream: TokenStream) -> BTreeSet<String> {
 
 impl Precedent {
     pub fn of(function: TokenStream) -> Precedent {
-        let mut macro_calls = BTreeSet::new();
+        let (mut macro_calls, mut paths) = (BTreeSet::new(), BTreeSet::new());
         let _ = walk(function.clone(), false, &mut |token, context| {
             // A second use of `cfg!` could hide code from the build that is judged.
             if let TokenTree::Ident(word) = token
@@ -76,9 +78,12 @@ impl Precedent {
             {
                 macro_calls.insert(format!("{word}!{arguments}"));
             }
+            if let TokenTree::Ident(word) = token {
+                paths.extend(whole_path(word, context.after));
+            }
             Ok(())
         });
-        Precedent { macro_calls, words: words(function) }
+        Precedent { macro_calls, paths, words: words(function) }
     }
 }
 
@@ -114,6 +119,7 @@ fn inspect_word(word: &Ident, context: Context, precedent: &Precedent) -> Result
         "crate" | "super" if !has_precedent => return Err(format!("`{name}` is not allowed")),
         "static" if !is_lifetime && is_next("mut") => return Err("`static mut` is not allowed".to_owned()),
         "impl" if context.is_in_macro => return Err("`impl` is not allowed within a macro's arguments".to_owned()),
+        _ if whole_path(word, context.after).is_some_and(|path| precedent.paths.contains(&path)) => {}
         "use" => return inspect_import(context.after),
         "std" | "core" if !names_allowed_part("", context.after) => {
             let path = leading_path(context.after);
@@ -223,6 +229,15 @@ fn after_colons(tokens: &[TokenTree]) -> Option<&[TokenTree]> {
         }
         _ => None,
     }
+}
+
+/// The import or the path into std that `word` starts, as text. A path that a list follows includes the list.
+fn whole_path(word: &Ident, after: &[TokenTree]) -> Option<String> {
+    if word == "use" {
+        let tree: TokenStream = after.iter().take_while(|token| !is_mark(token, ';')).cloned().collect();
+        return Some(format!("use {tree}"));
+    }
+    (word == "std" || word == "core").then(|| format!("{word}{}", leading_path(after)))
 }
 
 fn leading_path(tokens: &[TokenTree]) -> String {
