@@ -131,8 +131,8 @@ pub enum Assumption {
     OneFloatResult,
     /// A loop was summarised by an invariant, which does not show that it ends.
     Termination,
-    /// Memory that was uninitialised before a summarised loop, and that the loop may write, counts as written.
-    LoopsInitialise,
+    /// Memory that a loop's contract makes arbitrary counts as initialised, and as valid for the type that it is read at.
+    LoopsKeepValuesValid,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

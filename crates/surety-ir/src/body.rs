@@ -248,6 +248,8 @@ pub enum Rule {
     Holds(Promise),
     /// The two addresses are equal, or both within one live object or at its end.
     Within,
+    /// As many bytes as the second operand says are at the address, within one live object. It may be none.
+    Spans,
     /// The address is a multiple of the second operand, wherever its object may lie.
     Aligned,
     /// No demand, but a notice: the code looks at those bits of an address that the second operand has set.
@@ -260,9 +262,13 @@ pub enum Promise {
     Assumed,
     /// Range metadata.
     ValidValue,
+    /// The same, for the result of a transmutation.
+    Transmutable,
     NoOverflow,
     /// A pointer's offset fits an `isize`, and has the sign that is stated.
     ShortOffset,
+    /// Two pointers are a whole number of elements apart.
+    WholeElements,
     /// A float is within the integer type that it is converted to.
     Convertible,
 }

@@ -32,6 +32,8 @@ pub struct Global {
     pub thread_local: bool,
     /// A prefix of the contents. The rest is zero, and so is whatever is `undef`.
     pub bytes: Vec<u8>,
+    /// The bytes that are `undef`, in order.
+    pub undefined: Vec<std::ops::Range<u64>>,
     /// Sorted by position.
     pub addresses: Vec<Relocation>,
 }

@@ -83,6 +83,11 @@ pub extern "C" fn __surety_room() -> ! {
     finish("unable", "", "", "a native run cannot answer `kani::mem`")
 }
 
+#[unsafe(no_mangle)]
+pub extern "C" fn __surety_same_object() -> ! {
+    __surety_room()
+}
+
 /// Hooks that mean nothing to a native run. They ignore whatever arguments they get, and give zero or false.
 macro_rules! ignored {
     ($($name:ident)*) => {

@@ -46,7 +46,9 @@ pub fn assumption(assumption: Assumption) -> &'static str {
         Assumption::FirstCall => "first call: mutable statics and thread-locals hold their initial values",
         Assumption::HashOrder => "hash tables iterate in one order, and `Hash` agrees with `Eq`",
         Assumption::Termination => "loops end: termination is not shown",
-        Assumption::LoopsInitialise => "what a loop with a contract may write is initialised wherever it is read",
+        Assumption::LoopsKeepValuesValid => {
+            "what a loop with a contract may write is initialised and valid for its type"
+        }
         Assumption::OneFloatResult => {
             "nothing depends on what Rust leaves open in float arithmetic, such as the sign of a NaN"
         }

@@ -11,7 +11,7 @@ use super::trace::Role;
 use crate::machine::{Machine, Step};
 use crate::memory::access::Access;
 use crate::memory::address::ObjectId;
-use crate::outcome::{Assumption, GapKind};
+use crate::outcome::GapKind;
 use crate::state::{Phase, State};
 use crate::value::Value;
 
@@ -210,11 +210,6 @@ impl<'p> Machine<'p> {
 
     pub(super) fn forget_spans(&mut self, state: &mut State<'p>, spans: &[Span]) -> Step<()> {
         for span in spans {
-            if self.checks_rust
-                && self.located(state, span.start()).contents().has_poison_within(span.offset, span.size)
-            {
-                self.assumptions.insert(Assumption::LoopsInitialise);
-            }
             if let Value::Known(bytes @ (1 | 2 | 4 | 8)) = span.size {
                 let value = self.havoc(state, 8 * bytes as u8);
                 if let Value::Term(term) = value {

@@ -139,7 +139,7 @@ impl<'p> Machine<'p> {
         Ok(holds)
     }
 
-    pub(super) fn object_number(&mut self, address: Value) -> Value {
+    pub(crate) fn object_number(&mut self, address: Value) -> Value {
         match address.offset(&mut self.terms, REACH) {
             Value::Known(moved) => Value::Known(moved >> OFFSET_BITS),
             moved => {
@@ -288,7 +288,7 @@ impl<'p> Machine<'p> {
         Ok(Value::select(&mut self.terms, 64, is_inside, rest, none))
     }
 
-    pub(super) fn is_few(&mut self, state: &State<'p>, length: Value) -> bool {
+    pub(crate) fn is_few(&mut self, state: &State<'p>, length: Value) -> bool {
         let Value::Term(length) = length else { return true };
         let range = self.solver.range(&self.terms, &state.path, length);
         range.max() - range.min() <= MOST_FEW

@@ -7,7 +7,7 @@ use surety_term::{Range, Term, TestOp};
 use super::Check;
 use super::frames::{Span, Target};
 use super::objects::{Pointee, is_writable};
-use crate::checked::unsupported;
+use crate::checked::{RUST_VARIABLE, unsupported};
 use crate::machine::{Ending, Machine, Step, Stop};
 use crate::memory::access::Access;
 use crate::memory::address::{LARGEST_OBJECT, ObjectId};
@@ -262,10 +262,12 @@ impl<'p> Machine<'p> {
     pub(super) fn check_frees(&mut self, state: &mut State<'p>) -> Step<()> {
         let region = current(state)?;
         for (index, before) in region.arrival.0.heap.iter().enumerate() {
-            if before.life == Life::Freed || state.memory.heap[index].life != Life::Freed {
+            // The temporaries of a Rust loop's head outlive the arrival, but not the turn.
+            let is_temporary = region.scope.is_some() && before.variable == RUST_VARIABLE;
+            if is_temporary || before.life == Life::Freed || state.memory.heap[index].life != Life::Freed {
                 continue;
             }
-            if region.kind == Kind::InferredLoop {
+            if region.kind == Kind::InferredLoop || region.scope.is_some() {
                 return Err(unsupported("a loop with a contract that frees older memory"));
             }
             let is_listed = region.frees.iter().fold(Term::FALSE, |before, listed| {

@@ -16,7 +16,7 @@ use crate::memory::{Life, Object};
 use crate::merge::spans::{Span, next_difference};
 use crate::outcome::GapKind;
 use crate::source::Site;
-use crate::state::State;
+use crate::state::{Phase, State};
 use crate::value::Value;
 
 /// A test of validity is no larger.
@@ -70,6 +70,14 @@ impl<'p> Machine<'p> {
             }
         }
         Ok(())
+    }
+
+    /// Comes before an assumption. One within a clause that is being shown would hide the clause's failure.
+    pub(crate) fn guard_clause(&mut self, state: &mut State<'p>, assumed: Term) -> Step<()> {
+        if state.phase == Phase::MakingInputs || !super::regions::is_in_clause(state) {
+            return Ok(());
+        }
+        self.require(state, assumed, || GapKind::UnknownConstruct("a clause that assumes something".into()))
     }
 
     /// Whether the condition speaks only of memory that a contract made arbitrary. Such memory held valid values.

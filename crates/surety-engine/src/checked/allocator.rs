@@ -55,16 +55,27 @@ impl<'p> Machine<'p> {
         let old = self.allocation_at(state, address, layout)?;
         let mut object = state.memory.heap[old].clone();
         let new_size = self.size_to_allocate(state, size)?;
-        let [old_most, new_most] = [object.size, new_size].map(|size| {
-            let size = size.term(&mut self.terms, 64);
-            self.solver.range(&self.terms, &state.path, size).max() as u64
-        });
-        let kept = old_most.min(new_most);
-        let is_exact = object.contents().fill == Cell::POISON && object.contents().cells.len() as u64 <= kept;
-        if !is_exact && kept <= LONGEST_PREFIX {
-            let contents = object.contents_mut();
-            contents.cells.resize(kept as usize, contents.fill);
-            contents.fill = Cell::POISON;
+        let [old_term, new_term] = [object.size, new_size].map(|size| size.term(&mut self.terms, 64));
+        let shrinks = self.terms.ult(new_term, old_term);
+        let shrinks = self.decide(state, shrinks)?;
+        let (mut kept, fill) = (if shrinks { new_size } else { object.size }, object.contents().fill);
+        // What lies beyond the bytes that are kept must not come into view, now or later.
+        if shrinks || fill != Cell::POISON {
+            if self.is_few(state, kept) {
+                kept = Value::Known(self.pin(state, kept)?);
+            }
+            match kept {
+                Value::Known(kept @ ..=LONGEST_PREFIX) => {
+                    let contents = object.contents_mut();
+                    contents.cells.resize(kept as usize, fill);
+                    contents.fill = Cell::POISON;
+                }
+                _ if shrinks => {}
+                _ => {
+                    let added = self.terms.sub(new_term, old_term);
+                    self.forget_within(&mut object, kept, Value::of_term(&self.terms, added));
+                }
+            }
         }
         (object.size, object.life) = (new_size, Life::Live);
         object.alignment.known = object.alignment.declared;

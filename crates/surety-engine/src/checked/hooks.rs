@@ -11,6 +11,8 @@ use crate::state::State;
 use crate::tape::InputKind;
 use crate::value::Value;
 
+const LONGEST_STRING: u64 = 4096;
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Hook {
     /// A condition, a kind and a message. The path goes on even if it fails.
@@ -37,10 +39,17 @@ pub(crate) enum Hook {
     Most,
     /// The bytes from a pointer to the end of its live object, or -1. A flag says whether it must be writable.
     Room,
+    /// Whether two pointers belong to one object. It ties an arbitrary one down without trying each object.
+    SameObject,
+    /// C's `strlen`, which `CStr` calls.
+    StringLength,
 }
 
 impl Hook {
     pub fn named(name: &str) -> Option<Hook> {
+        if name == "strlen" {
+            return Some(Hook::StringLength);
+        }
         Some(match name.strip_prefix("__surety_")? {
             "claim" => Hook::Claim,
             "cover" => Hook::Cover,
@@ -54,6 +63,7 @@ impl Hook {
             "loop_turned" => Hook::LoopTurned,
             "most" => Hook::Most,
             "room" => Hook::Room,
+            "same_object" => Hook::SameObject,
             _ => return None,
         })
     }
@@ -88,6 +98,7 @@ impl<'p> Machine<'p> {
             (Hook::FrameClose, []) => self.close_region(state)?,
             (Hook::LoopOpen, &[Value::Known(scope), size, Value::Known(infers), Value::Known(ends)]) => {
                 let has_opened = self.open_scope(state, scope, size, infers != 0)?;
+                self.assumptions.extend(has_opened.then_some(Assumption::LoopsKeepValuesValid));
                 self.assumptions.extend((has_opened && ends == 0).then_some(Assumption::Termination));
                 return Ok(Value::Known(has_opened.into()));
             }
@@ -97,6 +108,13 @@ impl<'p> Machine<'p> {
                 return Ok(Value::Known(self.solver.range(&self.terms, &state.path, number).max() as u64));
             }
             (Hook::Room, &[address, Value::Known(writes)]) => return self.room(state, address, writes != 0),
+            (Hook::SameObject, &[first, second]) => {
+                let pointers = [self.initialised(state, first)?, self.initialised(state, second)?];
+                let [first, second] = pointers.map(|pointer| self.object_number(pointer).term(&mut self.terms, 64));
+                let is_same = self.terms.eq(first, second);
+                return Ok(Value::Known(self.decide(state, is_same)?.into()));
+            }
+            (Hook::StringLength, &[start]) => return self.string_length(state, start),
             _ => return Err(self.mismatch(symbol)),
         }
         Ok(Value::Undefined)
@@ -114,6 +132,19 @@ impl<'p> Machine<'p> {
         let at = self.user_location(state);
         state.tape.record(InputKind::Note(Note::Summary { is_call: true, at }), Value::ZERO);
         Ok(())
+    }
+
+    fn string_length(&mut self, state: &mut State<'p>, start: Value) -> Step<Value> {
+        for length in 0..LONGEST_STRING {
+            let address = start.offset(&mut self.terms, length);
+            let byte = self.load(state, address, 1)?;
+            let byte = self.initialised(state, byte)?.term(&mut self.terms, 8);
+            let is_end = self.terms.test_constant(surety_term::TestOp::Eq, byte, 0);
+            if self.decide(state, is_end)? {
+                return Ok(Value::Known(length));
+            }
+        }
+        Err(unsupported("a C string of more than 4095 bytes"))
     }
 
     fn text(&mut self, state: &mut State<'p>, address: Value, length: Value) -> Step<String> {

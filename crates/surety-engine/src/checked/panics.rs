@@ -11,7 +11,7 @@ use crate::value::Value;
 /// How std's debug checks of unsafe functions start their messages.
 const PRECONDITION: &str = "unsafe precondition(s) violated";
 /// The first of these that such a message holds gives its kind.
-const PRECONDITIONS: [(&str, &str); 13] = [
+const PRECONDITIONS: [(&str, &str); 14] = [
     ("nonoverlapping", "overlap"),
     ("get_unchecked", "bounds"),
     ("split_at", "bounds"),
@@ -22,6 +22,7 @@ const PRECONDITIONS: [(&str, &str); 13] = [
     ("NonNull", "null"),
     ("from_raw_parts", "invalid-pointer"),
     ("non-null", "invalid-pointer"),
+    ("is aligned", "alignment"),
     ("overflow", "overflow"),
     ("NonZero", "invalid-value"),
     ("`char`", "invalid-value"),

@@ -1,18 +1,22 @@
 //! What Rust code promises at each access and each `Check`.
 
 use surety_ir::{Operand, Promise, Register, Rule};
-use surety_term::{BinaryOp, TestOp};
+use surety_term::{BinaryOp, Node, TestOp};
 
+use super::unsupported;
 use crate::c::objects::Pointee;
 use crate::machine::{Machine, Step};
-use crate::memory::address::ObjectId;
+use crate::memory::address::{ObjectId, offset_of};
 use crate::memory::{Alignment, Life, Object};
-use crate::state::State;
+use crate::state::{Phase, State};
 use crate::value::Value;
 
 const MISALIGNED: &str = "a pointer is not aligned for its type";
 const UNDERALIGNED: &str = "a pointer needs more alignment than its object is declared to have";
 const OUTSIDE: &str = "a pointer is offset to outside its object";
+const UNTIED: &str = "a pointer that nothing ties to an object; first say `kani::mem::same_allocation` of it";
+/// A choice among pointers is followed to this depth.
+const CHOICE_DEPTH: u32 = 5;
 /// A test of a precondition looks at an address from at most this many calls down.
 const PRECONDITION_DEPTH: usize = 4;
 
@@ -37,6 +41,7 @@ impl<'p> Machine<'p> {
                 self.demand(state, holds, kind, message)
             }
             Rule::Within => self.check_offset(state, first, second),
+            Rule::Spans => self.check_span_of(state, first, second),
             Rule::Aligned => self.check_alignment(state, first, second.known().unwrap_or(1)),
             Rule::Masked => self.note_mask(state, first, second),
         }
@@ -78,6 +83,22 @@ impl<'p> Machine<'p> {
         self.demand(state, is_aligned, "alignment", MISALIGNED)
     }
 
+    fn check_span_of(&mut self, state: &mut State<'p>, address: Value, size: Value) -> Step<()> {
+        if let (Value::Known(address), Value::Known(size)) = (address, size)
+            && let Some(object) = Self::object(&self.globals, state, ObjectId::of(address))
+            && object.is_plain_at(offset_of(address), size)
+        {
+            return Ok(());
+        }
+        let size = self.initialised(state, size)?;
+        let bytes = size.term(&mut self.terms, 64);
+        let is_empty = self.terms.test_constant(TestOp::Eq, bytes, 0);
+        if !self.decide(state, is_empty)? {
+            self.resolve_checked(state, address, size)?;
+        }
+        Ok(())
+    }
+
     fn check_offset(&mut self, state: &mut State<'p>, from: Value, to: Value) -> Step<()> {
         let [from, to] = [self.initialised(state, from)?, self.initialised(state, to)?];
         if from == to {
@@ -86,7 +107,14 @@ impl<'p> Machine<'p> {
         let pointee = self.pointee(state, from)?;
         let [start, end] = [from, to].map(|address| address.term(&mut self.terms, 64));
         let stays = self.terms.eq(start, end);
-        let Pointee::Object(access) = pointee else { return self.demand(state, stays, "bounds", OUTSIDE) };
+        let access = match pointee {
+            Pointee::Object(access) => access,
+            // It may point to an object that an earlier turn made, so an assumed invariant must not drop the path.
+            Pointee::Unknown if state.phase == Phase::MakingInputs && self.checked.has_summaries => {
+                return Err(unsupported(UNTIED));
+            }
+            Pointee::Null | Pointee::Unknown => return self.demand(state, stays, "bounds", OUTSIDE),
+        };
         let &Object { size, life, .. } = self.located(state, access);
         if life == Life::Freed {
             return self.demand(state, stays, "use-after-free", "a pointer to a dead object is offset");
@@ -104,19 +132,47 @@ impl<'p> Machine<'p> {
             Value::Known(mask) if mask.wrapping_add(1).is_power_of_two() => Alignment::of(mask + 1).known,
             _ => Alignment::ANY.known,
         };
-        let Some(id) = self.object_behind(state, address) else { return Ok(()) };
+        let id = match self.object_behind(state, address) {
+            Some(id) => id,
+            None if self.is_in_precondition(state) => return Ok(()),
+            None => {
+                let address = self.without_poison(address);
+                self.trust_choices(state, address, seen, CHOICE_DEPTH);
+                return Ok(());
+            }
+        };
         if Self::object(&self.globals, state, id).is_none_or(|object| object.alignment.known >= seen) {
             return Ok(());
         }
-        let innermost: Vec<_> = state.frames().rev().take(PRECONDITION_DEPTH).copied().collect();
-        if innermost.iter().any(|frame| self.origin_of(frame, frame.position).is_some_and(|at| at.is_in_precondition)) {
+        if self.is_in_precondition(state) {
             return Err(self.fail(state, "alignment", UNDERALIGNED));
         }
+        self.trust_alignment(state, id, seen);
+        Ok(())
+    }
+
+    fn is_in_precondition(&mut self, state: &State<'p>) -> bool {
+        let mut innermost = state.frames().rev().take(PRECONDITION_DEPTH);
+        innermost.any(|frame| self.origin_of(frame, frame.position).is_some_and(|at| at.is_in_precondition))
+    }
+
+    /// For an address that a merge has made a choice among several objects.
+    fn trust_choices(&mut self, state: &mut State<'p>, address: Value, seen: u8, depth: u32) {
+        let (Value::Term(address), 1..) = (address, depth) else { return };
+        let (Node::Select(_, a, b) | Node::Binary(BinaryOp::Add, a, b)) = self.terms.node(address) else { return };
+        for part in [a, b].map(|part| Value::of_term(&self.terms, part)) {
+            match self.object_behind(state, part) {
+                Some(id) => self.trust_alignment(state, id, seen),
+                None => self.trust_choices(state, part, seen, depth - 1),
+            }
+        }
+    }
+
+    fn trust_alignment(&mut self, state: &mut State<'p>, id: ObjectId, seen: u8) {
         let constant = if let ObjectId::Global(symbol) = id { self.globals.constants.get_mut(&symbol) } else { None };
         if let Some(object) = constant.or_else(|| state.memory.get_mut(id)) {
-            object.alignment.known = seen;
+            object.alignment.known = object.alignment.known.max(seen);
         }
-        Ok(())
     }
 
     /// The one object that an integer, or its negation, is plainly an address in.
@@ -144,7 +200,8 @@ impl<'p> Machine<'p> {
 fn breach_of(promise: Promise) -> (&'static str, &'static str) {
     match promise {
         Promise::Assumed => ("undefined-behaviour", "an assumption given to the compiler is false"),
-        Promise::ValidValue => ("invalid-value", "a value is not valid for its type"),
+        Promise::WholeElements => ("undefined-behaviour", "two pointers are not a whole number of elements apart"),
+        Promise::ValidValue | Promise::Transmutable => ("invalid-value", "a value is not valid for its type"),
         Promise::NoOverflow => ("overflow", "unchecked arithmetic overflows"),
         Promise::ShortOffset => ("bounds", OUTSIDE),
         Promise::Convertible => ("conversion", "a float is outside the integer type"),

@@ -94,14 +94,6 @@ impl Contents {
         Value::select(terms, 8 * bytes as u8, is_set, set, clear)
     }
 
-    /// Whether some byte of the range is plainly poison.
-    pub fn has_poison_within(&self, offset: Value, size: Value) -> bool {
-        let start = offset.known().unwrap_or(0) as usize;
-        let end = offset.known().and(size.known()).map_or(usize::MAX, |size| start.saturating_add(size as usize));
-        let stored = self.cells.get(start..end.min(self.cells.len())).unwrap_or_default();
-        stored.contains(&Cell::POISON) || self.fill == Cell::POISON && end > self.cells.len()
-    }
-
     pub fn memory_bytes(&self) -> usize {
         size_of::<Contents>() + size_of_val(&*self.cells) + size_of_val(&*self.log)
     }

@@ -6,7 +6,7 @@ use surety_ir::{Definition, Global, Symbol};
 use super::Object;
 use super::address::ObjectId;
 use super::cell::Cell;
-use super::contents::Contents;
+use super::contents::{Contents, LONGEST_PREFIX};
 use crate::machine::{Machine, Step, Stop};
 use crate::outcome::{Assumption, GapKind};
 use crate::state::State;
@@ -69,6 +69,15 @@ impl<'p> Machine<'p> {
     fn initial_object(&self, symbol: Symbol, global: &Global) -> Step<Object> {
         let mut contents = Contents::filled(Cell::plain(0));
         contents.cells.extend(global.bytes.iter().copied().map(Cell::plain));
+        for bytes in global.undefined.iter().filter(|bytes| self.checks_rust && bytes.start < LONGEST_PREFIX) {
+            if bytes.end == global.size {
+                contents.cells.resize(bytes.start as usize, contents.fill);
+                contents.fill = Cell::POISON;
+            } else {
+                let length = bytes.end.min(LONGEST_PREFIX) - bytes.start;
+                contents.cells_mut(bytes.start as usize, length as usize).fill(Cell::POISON);
+            }
+        }
         for relocation in &global.addresses {
             if relocation.relative_to.is_some() || relocation.bytes != 8 {
                 let name = self.program.demangled(symbol);

@@ -111,6 +111,7 @@ impl<'p> Machine<'p> {
             }
             (Hook::Assume, &[condition]) => {
                 let condition = self.initialised(state, condition)?.term(&mut self.terms, 1);
+                self.guard_clause(state, condition)?;
                 self.assume(state, condition)?;
                 Value::Undefined
             }

@@ -105,6 +105,7 @@ impl Model {
 
     pub fn is_of_c_library(self) -> bool {
         matches!(self, Model::Compare | Model::WriteToDescriptor | Model::Math(_) | Model::C(_))
+            || self == Model::Checked(crate::checked::Hook::StringLength)
     }
 
     pub fn is_panic(self) -> bool {

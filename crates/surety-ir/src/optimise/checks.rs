@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::body::{BinaryOp, Rule, UnaryOp};
+use crate::body::{BinaryOp, Rule, Slot, UnaryOp};
 use crate::ssa::{Action, Function, Graph, Op, Value};
 
 /// Whether the operands alone show that the check does nothing.
@@ -18,6 +18,11 @@ pub(super) fn is_idle(function: &Function, rule: Rule, [first, second]: [Value; 
             let [from, to] = [first, second].map(|address| function.as_slot(address).map(|(slot, _)| slot));
             first == second || from == to && is_inside(first) && is_inside(second)
         }
+        Rule::Spans => function.as_integer(second).is_some_and(|size| {
+            let fits =
+                |(slot, offset): (Slot, i32)| u128::try_from(offset).is_ok_and(|at| at + size <= slot.size.into());
+            size == 0 || slot_at(first).is_some_and(fits)
+        }),
         Rule::Aligned => slot_at(first).zip(function.as_integer(second)).is_some_and(|((slot, offset), align)| {
             align <= slot.align.into() && (offset as u128).is_multiple_of(align)
         }),

@@ -211,6 +211,9 @@ impl Pass<'_> {
         if end > global.size || u32::from(access.align) > global.align || !start.is_multiple_of(access.align.into()) {
             return None;
         }
+        if self.function.is_checked && global.undefined.iter().any(|bytes| bytes.start < end && start < bytes.end) {
+            return None;
+        }
         match global.addresses.iter().find(|address| address.at < end && start < address.at + u64::from(address.bytes))
         {
             Some(address) => (address.at == start && bits == 64 && address.relative_to.is_none()).then(|| {

@@ -1,5 +1,7 @@
 //! Constants and constant expressions.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::types::{Shape, field_count};
@@ -24,7 +26,7 @@ pub(super) trait Sink {
     fn scalar(&mut self, offset: u64, bits: u8, scalar: Scalar) -> Reading<()>;
     fn bytes(&mut self, offset: u64, bytes: &[u8]) -> Reading<()>;
     /// Every scalar of the type is `filler`, which is zero or undefined.
-    fn blank(&mut self, ty: &Type, filler: Scalar);
+    fn blank(&mut self, bytes: Range<u64>, ty: &Type, filler: Scalar);
 }
 
 type Scalars = SmallVec<[Scalar; 2]>;
@@ -40,7 +42,7 @@ impl Sink for Scalars {
         Ok(())
     }
 
-    fn blank(&mut self, ty: &Type, filler: Scalar) {
+    fn blank(&mut self, _: Range<u64>, ty: &Type, filler: Scalar) {
         self.extend(std::iter::repeat_n(filler, ty.scalar_count() as usize));
     }
 }
@@ -67,10 +69,10 @@ impl Reader<'_> {
             let scalar = self.scalar(ty, bits)?;
             return sink.scalar(offset, bits, scalar);
         }
-        let start = self.cursor;
+        let (start, bytes) = (self.cursor, offset..offset.saturating_add(self.size_of(ty)));
         match (self.word(), ty.shape()) {
-            (b"undef" | b"poison", _) => sink.blank(ty, Scalar::Undefined),
-            (b"zeroinitializer", _) => sink.blank(ty, Scalar::Integer(0)),
+            (b"undef" | b"poison", _) => sink.blank(bytes, ty, Scalar::Undefined),
+            (b"zeroinitializer", _) => sink.blank(bytes, ty, Scalar::Integer(0)),
             (b"", Some(_)) => self.nested(|reader| reader.fields(ty, offset, sink))?,
             (b"c", Some(&Shape::Array(count, Type::Integer(8)))) => {
                 let bytes = literals::unescape(self.quoted()?)?;

@@ -1,5 +1,7 @@
 //! Global variables and aliases.
 
+use std::ops::Range;
+
 use super::constants::Sink;
 use super::{Reader, Reading, Scalar, Type};
 use crate::body::BinaryOp;
@@ -27,7 +29,8 @@ pub(crate) fn read_global(program: &Program, symbol: Symbol) -> Reading<Global> 
         return Err("a global vector of bits".into());
     }
     let (size, align) = (reader.size_of(&ty), reader.align_of(&ty));
-    let mut global = Global { size, align, constant, thread_local, bytes: Vec::new(), addresses: Vec::new() };
+    let mut global =
+        Global { size, align, constant, thread_local, bytes: Vec::new(), undefined: Vec::new(), addresses: Vec::new() };
     reader.constant_into(&ty, 0, &mut global)?;
     while reader.more_operands() {
         match reader.word() {
@@ -70,7 +73,10 @@ impl Sink for Global {
             _ => None,
         };
         let address = match (&scalar, bits) {
-            (Scalar::Undefined, _) => return Ok(()),
+            (Scalar::Undefined, _) => {
+                self.undefined.push(at..at + u64::from(bytes));
+                return Ok(());
+            }
             (Scalar::Integer(value), _) => return self.bytes(at, &(value & mask(bits)).to_le_bytes()[..bytes.into()]),
             (&Scalar::Address(symbol, offset), 64) => Some((symbol, None, offset)),
             (Scalar::Resized(64, wide), 32) => difference(wide),
@@ -91,5 +97,7 @@ impl Sink for Global {
         Ok(())
     }
 
-    fn blank(&mut self, _: &Type, _: Scalar) {}
+    fn blank(&mut self, bytes: Range<u64>, _: &Type, filler: Scalar) {
+        self.undefined.extend(matches!(filler, Scalar::Undefined).then_some(bytes));
+    }
 }

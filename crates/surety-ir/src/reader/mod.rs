@@ -22,7 +22,7 @@ pub(crate) type Reading<T> = Result<T, String>;
 pub(crate) struct Reader<'p> {
     pub cursor: Cursor<'p>,
     pub module: &'p Module,
-    program: &'p Program,
+    pub program: &'p Program,
     module_number: usize,
     named_types: FxHashMap<&'p [u8], Type>,
     depth: u32,

@@ -84,9 +84,9 @@ impl Translator<'_, '_> {
         if self.reader.eat_word(b"asm") {
             return self.assembly(&result);
         }
-        let mut kept = usize::MAX;
+        let (mut kept, mut name) = (usize::MAX, &[][..]);
         let (callee, arguments) = if self.reader.peek() == Some(b'@') {
-            let name = self.reader.name(b'@')?;
+            name = self.reader.name(b'@')?;
             let intrinsic = name.strip_prefix(b"llvm.");
             self.note_callee(name)?;
             if intrinsic.is_some_and(|name| HINTS.iter().any(|hint| name.starts_with(hint))) {
@@ -102,9 +102,10 @@ impl Translator<'_, '_> {
         } else {
             (self.operand(&Type::Pointer)?[0], self.arguments()?)
         };
-        let arguments = arguments.into_iter().flat_map(|(_, values)| values).take(kept).collect();
+        let scalars = arguments.iter().flat_map(|(_, values)| values).copied().take(kept).collect();
         let results: Values = self.reader.parts(&result)?.iter().map(|part| self.out.opaque(part.bits)).collect();
-        self.out.push(Action::Call(Box::new(Call { callee, arguments, results: results.clone() })));
+        self.out.push(Action::Call(Box::new(Call { callee, arguments: scalars, results: results.clone() })));
+        self.check_raw_slice(name, &arguments);
         Ok(results)
     }
 
@@ -130,8 +131,11 @@ impl Translator<'_, '_> {
                 self.reader.expect(b',')?;
             }
             let ty = self.reader.read_type()?;
+            let (text, start) = (self.reader.text, self.reader.at);
             self.attributes()?;
+            let attributes = &text[start..self.reader.at];
             let values = self.operand(&ty)?;
+            self.check_argument(attributes, &values);
             arguments.push((ty, values));
         }
         Ok(arguments)

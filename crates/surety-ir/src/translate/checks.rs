@@ -105,7 +105,7 @@ impl Translator<'_, '_> {
             self.reader.at = start;
             if let [(Type::Integer(1), condition)] = &arguments[..] {
                 // rustc writes one of its own where a transmutation gives a value of a type with a niche.
-                let promise = if self.scrutiny == Scrutiny::User { Promise::ValidValue } else { Promise::Assumed };
+                let promise = if self.scrutiny == Scrutiny::User { Promise::Transmutable } else { Promise::Assumed };
                 self.promise(promise, condition[0]);
             }
         }
@@ -116,9 +116,8 @@ impl Translator<'_, '_> {
         if self.scrutiny >= Scrutiny::Std && self.says(b"!noundef") && !ty.is_bit_packed() {
             values.iter().for_each(|&value| self.out.push(Action::Check(Rule::Initialised, [value; 2])));
         }
-        // A value in a function's own slot was valid when it came, or is a transmutation, which has an assumption.
-        // But a contract makes slots arbitrary, and then their ranges tell the engine what they can hold.
-        let may_be_invalid = self.out.function.has_contract || !self.is_in_slot(address);
+        // A value in one of std's own slots was valid when it came, or is a transmutation, which has an assumption.
+        let may_be_invalid = self.has_variables() || !self.is_in_slot(address);
         let (&[value], true) = (values, self.scrutiny >= Scrutiny::Primitive && may_be_invalid) else { return };
         if self.says(b"!nonnull") {
             let is_valid = self.out.test_with(TestOp::Ne, value, 0);
@@ -131,6 +130,7 @@ impl Translator<'_, '_> {
     }
 
     pub(super) fn check_binary(&mut self, op: BinaryOp, left: Value, right: Value) {
+        self.check_extent(op, left, right);
         if matches!(op, BinaryOp::And | BinaryOp::URem) && self.out.function.is_checked && self.out.bits(left) == 64 {
             return self.note_mask(op, left, right);
         }
@@ -237,11 +237,11 @@ impl Translator<'_, '_> {
         find(self.reader.text, words).is_some()
     }
 
-    fn promise(&mut self, promise: Promise, holds: Value) {
+    pub(super) fn promise(&mut self, promise: Promise, holds: Value) {
         self.out.push(Action::Check(Rule::Holds(promise), [holds; 2]));
     }
 }
 
-fn number_after(text: &[u8], prefix: &[u8]) -> Option<u32> {
+pub(super) fn number_after(text: &[u8], prefix: &[u8]) -> Option<u32> {
     Cursor::new(&text[find(text, prefix)? + prefix.len()..]).number().ok()?.try_into().ok()
 }

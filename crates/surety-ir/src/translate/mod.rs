@@ -11,6 +11,7 @@ mod floats;
 mod intrinsics;
 mod memory;
 mod operands;
+mod pointers;
 mod vectors;
 mod wide;
 

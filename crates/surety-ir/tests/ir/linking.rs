@@ -69,6 +69,7 @@ fn globals_have_their_bytes_and_addresses() {
         constant: false,
         thread_local: true,
         bytes: [&[255][..], &[0; 15], &[1, 0, 2, 1]].concat(),
+        undefined: std::iter::once(4..8).collect(),
         addresses: vec![Relocation { at: 8, bytes: 8, symbol: weak, relative_to: None, offset: 12 }],
     };
     assert_eq!(*global, expected);

@@ -28,6 +28,7 @@ unsafe extern "C" {
     pub fn __surety_most(number: u64) -> u64;
     /// The bytes from the pointer to the end of its live object, or -1.
     pub fn __surety_room(pointer: *const u8, must_be_writable: bool) -> isize;
+    pub fn __surety_same_object(first: *const u8, second: *const u8) -> bool;
     /// Starts a loop's contract if it can. That lasts as long as the variable at `scope`, which it leaves alone.
     pub fn __surety_loop_open(scope: *const u8, bytes: usize, infers_frame: bool, is_finite: bool) -> bool;
     pub fn __surety_loop_turned(scope: *const u8);

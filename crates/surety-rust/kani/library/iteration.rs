@@ -78,9 +78,7 @@ impl<I: Iterator> Cursor<I> {
 
     pub fn next_item(&mut self) -> Option<I::Item> {
         let item = self.iterator.next()?;
-        // No run has as many turns as a `usize` can count.
-        crate::assume(self.index < usize::MAX);
-        self.index += 1;
+        self.index = self.index.wrapping_add(1);
         Some(item)
     }
 
@@ -107,12 +105,19 @@ impl<I: Iterator> Turns for Cursor<I> {
     }
 
     fn skip_any(&mut self) {
-        let count: usize = crate::any();
-        crate::assume(count <= self.iterator.size_hint().1.unwrap_or(usize::MAX - self.index));
+        let (count, most): (usize, _) = (crate::any(), self.iterator.size_hint().1);
+        crate::assume(count <= most.unwrap_or(usize::MAX));
         if count > 0 {
             crate::assume(self.iterator.nth(count - 1).is_some());
         }
-        self.index += count;
+        self.index = self.index.wrapping_add(count);
+        // `0..=u64::MAX` has one item more than a `usize` can count.
+        if most.is_none() && count == usize::MAX && crate::any() {
+            crate::assume(self.next_item().is_some());
+            if self.iterator.size_hint().1 != Some(0) {
+                crate::internal::lacks("a `for` loop with a contract, over more than 2^64 items");
+            }
+        }
     }
 }
 

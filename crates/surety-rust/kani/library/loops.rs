@@ -69,7 +69,7 @@ impl<T: Turns, M: Ord + Copy> Loop<T, M> {
     /// `clauses` gives a value only when it is asked for the measure.
     pub fn head(&mut self, shape: Shape, mut clauses: impl FnMut(Ask, &T) -> Option<M>) {
         match self.stage {
-            _ if self.turns.is_idle() => return,
+            Stage::BeforeFirstTurn | Stage::Arriving if self.turns.is_idle() => return,
             Stage::BeforeFirstTurn => self.stage = Stage::Arriving,
             Stage::Arriving => self.arrive(shape, &mut clauses),
             Stage::Unrolling => self.check(&mut clauses, "invariant-step"),

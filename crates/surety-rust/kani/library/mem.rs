@@ -28,8 +28,8 @@ pub fn is_inbounds<T: ?Sized>(pointer: *const T) -> bool {
 
 /// Whether both pointers are within one live object, or at its end.
 pub fn same_allocation<T: ?Sized>(first: *const T, second: *const T) -> bool {
-    let end = |pointer: *const T| Some(pointer.addr().wrapping_add(room(pointer, false)?));
-    end(first).is_some_and(|first| Some(first) == end(second))
+    let is_same = unsafe { hooks::__surety_same_object(first.cast(), second.cast()) };
+    is_same && room(first, false).is_some() && room(second, false).is_some()
 }
 
 /// The size of the value, unless no object could be so large.
@@ -38,22 +38,29 @@ pub fn checked_size_of_raw<T: ?Sized>(pointer: *const T) -> Option<usize> {
         return Some(size_behind(pointer));
     }
     // The size grows by the same amount for each `align` elements, so it can be bounded without computing it.
-    let (length, align) = (unsafe { length_of(&raw const pointer).read() }, align_behind(pointer));
-    let size_with = |length: usize| {
-        let mut shorter = pointer;
-        unsafe { length_of(&raw mut shorter).cast_mut().write(length) };
-        size_behind(shorter)
-    };
+    let (length, align) = (unsafe { length_of(&raw const pointer).read() }, align_of_raw(pointer));
+    let size_with = |length| size_behind(with_length(pointer, length));
     let growth = (size_with(align) - size_with(0)).checked_mul(length / align)?;
     size_with(length % align).checked_add(growth).filter(|&size| size <= isize::MAX as usize)
 }
 
 pub fn checked_align_of_raw<T: ?Sized>(pointer: *const T) -> Option<usize> {
-    Some(align_behind(pointer))
+    Some(align_of_raw(pointer))
 }
 
 fn is_aligned<T: ?Sized>(pointer: *const T) -> bool {
-    pointer.addr() & (align_behind(pointer) - 1) == 0
+    pointer.addr() & (align_of_raw(pointer) - 1) == 0
+}
+
+/// The compiler computes the size along with it, so the length must be a possible one.
+fn align_of_raw<T: ?Sized>(pointer: *const T) -> usize {
+    align_behind(if ends_in_slice(pointer) { with_length(pointer, 0) } else { pointer })
+}
+
+/// The type must end in a slice.
+fn with_length<T: ?Sized>(mut pointer: *const T, length: usize) -> *const T {
+    unsafe { length_of(&raw mut pointer).cast_mut().write(length) };
+    pointer
 }
 
 fn fits<T: ?Sized>(pointer: *const T, must_be_writable: bool) -> bool {

@@ -18,18 +18,18 @@ const LOOP: &str = "{
         #4
     }
 }";
-/// `#0` is the shape, `#1` binds a `for` loop's pattern, and the rest are the clauses.
+/// `#0` is the shape, and the rest are the clauses.
 const HEAD: &str = "__kani_loop.head(#0, |__kani_ask, __kani_turns| {
-    #1
     match __kani_ask {
-        __kani::loops::Ask::Invariants(__kani_duty) => { #2 }
-        __kani::loops::Ask::Targets => { #3 }
-        __kani::loops::Ask::Measure => return #4,
+        __kani::loops::Ask::Invariants(__kani_duty) => { #1 }
+        __kani::loops::Ask::Targets => { #2 }
+        __kani::loops::Ask::Measure => return #3,
     }
     ::core::option::Option::None
 });";
 /// Temporaries in the iterator's expression must outlive the loop.
 const FOR: &str = "{ match ::core::iter::IntoIterator::into_iter(#0) { __kani_iterator => #1 } }";
+const UPCOMING: &str = "{ if let ::core::option::Option::Some(#0) = __kani_turns.upcoming() { #1 } else { #2 } }";
 const CURSOR: &str = "__kani::iteration::Cursor::new(
     { use __kani::iteration::Otherwise as _; __kani::iteration::Kind::of(&__kani_iterator).beyond() },
     __kani_iterator,
@@ -88,23 +88,27 @@ pub fn expand(first: Attribute, item: TokenStream) -> Result<TokenStream, String
 fn head(found: &Loop, clauses: &[Attribute], written: &[String], history: &History) -> TokenStream {
     let named = |name: &'static str| clauses.iter().zip(written).filter(move |(clause, _)| clause.name() == name);
     let invariants = named("loop_invariant").map(|(clause, written)| {
-        code_at(clause.span, "__kani_duty.apply(#0, #1);", &[clause.arguments.clone(), string(written)])
+        let apply = code_at(clause.span, "__kani_duty.apply(#0, #1);", &[clause.arguments.clone(), string(written)]);
+        found.bind(clause.arguments.clone(), apply, "")
     });
     let listed = |name| named(name).flat_map(|(clause, _)| split_expressions(clause.arguments.clone()));
     let (has_frame, has_measure) = (named("loop_modifies").next().is_some(), named("loop_decreases").next().is_some());
     let remembered = (0..history.previous.len()).map(|index| code(&format!("&__kani_previous_{index}"), &[]));
-    let targets = listed("loop_modifies")
-        .chain(remembered)
-        .map(|target| code("if __kani::loops::next_target() { __kani::loops::give_target(&(#0)) }", &[target]));
+    // A target with no item to go by is empty, and so is seen to shrink.
+    let targets = listed("loop_modifies").chain(remembered).map(|target| {
+        let give = code("__kani::loops::give_target(&(#0))", std::slice::from_ref(&target));
+        code("if __kani::loops::next_target() #0", &[found.bind(target, give, "__kani::loops::give_target(&&())")])
+    });
     let measure = match has_measure {
         true => {
-            let parts = listed("loop_decreases").map(|part| code("#0,", &[part])).collect();
-            code("::core::option::Option::Some((#0))", &[parts])
+            let parts: TokenStream = listed("loop_decreases").map(|part| code("#0,", &[part])).collect();
+            let measure = code("::core::option::Option::Some((#0))", std::slice::from_ref(&parts));
+            found.bind(parts, measure, "::core::option::Option::None")
         }
         false => code("::core::option::Option::None::<()>", &[]),
     };
     let shape = code(&format!("__kani::loops::Shape {{ has_frame: {has_frame}, has_measure: {has_measure} }}"), &[]);
-    let parts = [shape, found.bindings(clauses), invariants.collect(), targets.collect(), measure];
+    let parts = [shape, invariants.collect(), targets.collect(), measure];
     code_at(clauses[0].span, HEAD, &parts)
 }
 
@@ -127,22 +131,23 @@ impl Loop {
         Some(Loop { label, form, body: body.clone().into() })
     }
 
-    /// Gives the names in a `for` loop's pattern the values of the coming turn, if the clauses use them.
-    fn bindings(&self, clauses: &[Attribute]) -> TokenStream {
-        let Form::For { pattern, iterator } = &self.form else { return TokenStream::new() };
-        let used: Vec<String> = clauses.iter().flat_map(|clause| names(clause.arguments.clone())).collect();
+    /// A block that evaluates `action`. If the clause uses the names in a `for` loop's pattern, they have the values of
+    /// the coming turn, and where there are none the block evaluates `otherwise`.
+    fn bind(&self, clause: TokenStream, action: TokenStream, otherwise: &str) -> TokenStream {
+        let used = names(clause);
         let is_used = |part: &[TokenTree]| names(stream(part)).iter().any(|name| name != "_" && used.contains(name));
-        if !is_used(pattern) {
-            return TokenStream::new();
-        }
+        let (pattern, iterator) = match &self.form {
+            Form::For { pattern, iterator } if is_used(pattern) => (pattern, iterator),
+            _ => return code("{ #0 }", &[action]),
+        };
         let is_enumerated = matches!(&iterator[..], [.., method, _] if is_word(method, "enumerate"));
         let fields = inside(&pattern[0], Delimiter::Parenthesis).map(flatten).unwrap_or_default();
         match &fields[..] {
             // A count goes on where there is no item.
             [count, comma, item @ ..] if is_enumerated && is_punct(comma, ',') && !is_used(item) => {
-                code("let #0 = __kani_turns.index;", &[count.clone().into()])
+                code("{ let #0 = __kani_turns.index; #1 }", &[count.clone().into(), action])
             }
-            _ => code("let #0 = __kani_turns.upcoming()?;", &[stream(pattern)]),
+            _ => code(UPCOMING, &[stream(pattern), action, code(otherwise, &[])]),
         }
     }
 }

@@ -80,8 +80,9 @@ impl Dialect {
     pub(crate) fn flags(&self) -> Vec<String> {
         let externs = [("kani", LIBRARY), ("__kani", LIBRARY), ("noprelude:std", STD)];
         let search = format!("-Ldependency={}", self.folder.display());
-        // A call that rustc had inlined would escape its stub.
-        let options = ["--cfg=kani", "-Zunstable-options", "-Zinline-mir=no", &search].map(str::to_owned);
+        // A call that rustc had inlined would escape its stub, and its other optimisations hide undefined behaviour.
+        let options =
+            ["--cfg=kani", "-Zunstable-options", "-Zinline-mir=no", "-Zmir-opt-level=1", &search].map(str::to_owned);
         options.into_iter().chain(externs.map(|(name, file)| self.link(name, file))).collect()
     }
 
