@@ -37,8 +37,12 @@ impl Wording<'_> {
             let variable = &self.subject.source.variables[at];
             format!("values of `{}`, the type of `{}`, cannot be made", variable.type_text, variable.names[0])
         };
-        (!unmade.is_empty())
-            .then(|| Check::new(self.question, Verdict::Unsupported, unmade.iter().map(reason).collect()))
+        let storage = |&number: &usize| {
+            let method = compiled.clauses[number].as_ref().ok()?.storage_method?;
+            Some(format!("{} may depend on `{method}()`, which is no part of a value", self.quote(number)))
+        };
+        let reasons: Vec<String> = unmade.iter().map(reason).chain(clauses.iter().filter_map(storage)).collect();
+        (!reasons.is_empty()).then(|| Check::new(self.question, Verdict::Unsupported, reasons))
     }
 
     pub fn refuted(&self, finding: &Finding, found: &Counterexample, replay: Replay) -> Check {
@@ -84,7 +88,7 @@ impl Wording<'_> {
             }
             (None, Models::WithinBounds) => (Verdict::Proved, self.scope(finding)),
             (None, Models::None) if finding.is_bounded => {
-                (Verdict::Vacuous, vec![format!("{bounded}, nor at the greater lengths that were tried")])
+                (Verdict::Vacuous, vec![format!("{bounded}, and a short search of greater lengths found nothing")])
             }
             (None, Models::None) => (Verdict::Vacuous, vec!["no input meets the assumptions".to_owned()]),
             (None, Models::Longer(length)) => {
@@ -127,7 +131,11 @@ impl Wording<'_> {
             format!("proved for containers of up to {} elements{}", self.bounds.vec_size, longer.unwrap_or_default());
         let turns =
             finding.raised_unwind.map(|turns| format!("the bound on loops was raised to {turns}, and none reaches it"));
-        finding.is_bounded.then_some(lengths).into_iter().chain(turns).collect()
+        let mut clauses = self.implication.clauses().flat_map(|number| &self.subject.compiled.clauses[number]);
+        let order =
+            "a hash table that a clause builds is iterated in one order; nothing may depend on which".to_owned();
+        let order = clauses.any(|clause| clause.names_hash_table).then_some(order);
+        finding.is_bounded.then_some(lengths).into_iter().chain(turns).chain(order).collect()
     }
 
     /// The guesses that were made about what the clauses mean.
@@ -175,7 +183,7 @@ impl Wording<'_> {
             Doubt::Unconfirmed => unknown(
                 "a function such as `pow` or `log` is known only roughly for unknown arguments, and no input that was tried is a counterexample".into(),
             ),
-            Doubt::TooManyCases => unknown("the nested containers have too many shapes to try; lower --vec-size".into()),
+            Doubt::TooManyCases => unknown("the containers have too many shapes to try; lower --vec-size".into()),
         }
     }
 

@@ -1,6 +1,7 @@
 // The ways in which a clause is undefined. The engine and a native replay both run this.
 
 #include <cstddef>
+#include <list>
 #include <set>
 
 extern "C" {
@@ -43,6 +44,13 @@ long long llabs(long long value) noexcept { return labs(value); }
 int abs(int value) noexcept {
   if (value == -__INT_MAX__ - 1) __surety_fail("overflow", "an absolute value overflows");
   return __builtin_abs(value);
+}
+
+using Link = std::__detail::_List_node_base;
+
+Link **__surety_list_advance(Link **iterator) {
+  *iterator = (*iterator)->_M_next;
+  return iterator;
 }
 
 using Node = std::_Rb_tree_node_base;

@@ -4,6 +4,13 @@
 #include <set>
 #include <unordered_set>
 
+extern "C" {
+[[noreturn]] void __surety_unsupported(const char *what);
+
+// Whether a clause or helper may look at the value of a hash.
+extern const bool __surety_sees_hashes;
+}
+
 // Sets and maps. No program can see a tree's balance, so these are plain search trees, and need no rotations. Every
 // node is black but the header, whose parent, left and right are the root, the least node and the greatest.
 
@@ -66,7 +73,10 @@ Node *_Rb_tree_rebalance_for_erase(Node *const node, Node &header) throw() {
 
 // Hash tables keep one bucket, so that equality alone decides a lookup.
 
-size_t _Hash_bytes(const void *, size_t, size_t) { return 0; }
+size_t _Hash_bytes(const void *, size_t, size_t) {
+  if (__surety_sees_hashes) __surety_unsupported("the value of `std::hash` for a string or a floating-point number");
+  return 0;
+}
 
 namespace __detail {
 

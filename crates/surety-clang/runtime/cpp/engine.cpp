@@ -62,6 +62,7 @@ void *__cxa_allocate_exception(size_t) noexcept { throws("it throws an exception
 int __cxa_guard_acquire(long *) { return 1; }
 void __cxa_guard_release(long *guard) { *guard = 1; }
 int __cxa_atexit(void (*)(void *), void *, void *) { return 0; }
+int __cxa_thread_atexit(void (*)(void *), void *, void *) { return 0; }
 
 void __sanitizer_annotate_contiguous_container(char *start, char *, char *, char *end) {
   if (start) __surety_resize(start, end - start);
@@ -79,23 +80,41 @@ void __surety_guard_list_element(const void *const *iterator) {
     __surety_fail("bounds", "it uses the element at the end() of a list");
 }
 
-// What `std::stoi` and `std::stol` call.
-long strtol(const char *text, char **end, int base) {
-  if (base < 2 || base > 10) __surety_unsupported("`strtol` in a base outside 2 to 10");
-  const char *at = text;
-  while (isspace(*at)) at++;
-  bool is_negative = *at == '-';
-  if (is_negative | (*at == '+')) at++;
-  const char *digits = at;
-  unsigned long value = 0, greatest = __LONG_MAX__ + (is_negative ? 1UL : 0UL);
-  for (; (*at >= '0') & (*at < '0' + base); at++) {
-    bool overflows = value > greatest / base;
-    value = value * base + (*at - '0');
-    if (overflows | (value > greatest)) value = greatest, errno = ERANGE;
+// A numeral as `std::stoi` and its kin read it.
+struct Numeral {
+  unsigned long magnitude = 0;
+  bool is_negative, overflows = false;
+
+  Numeral(const char *text, char **end, int base) {
+    if (base < 2 || base > 10) __surety_unsupported("`strtol` in a base outside 2 to 10");
+    const char *at = text;
+    while (isspace(*at)) at++;
+    is_negative = *at == '-';
+    if (is_negative | (*at == '+')) at++;
+    const char *digits = at;
+    for (; (*at >= '0') & (*at < '0' + base); at++) {
+      unsigned long digit = *at - '0';
+      overflows |= magnitude > ~0UL / base;
+      magnitude = magnitude * base + digit;
+      overflows |= magnitude < digit;
+    }
+    if (end) *end = const_cast<char *>(at == digits ? text : at);
   }
-  if (end) *end = const_cast<char *>(at == digits ? text : at);
-  return is_negative ? -value : value;
+};
+
+long strtol(const char *text, char **end, int base) {
+  Numeral read(text, end, base);
+  unsigned long greatest = __LONG_MAX__ + (read.is_negative ? 1UL : 0UL);
+  if (read.overflows | (read.magnitude > greatest)) read.magnitude = greatest, errno = ERANGE;
+  return read.is_negative ? -read.magnitude : read.magnitude;
+}
+
+unsigned long strtoul(const char *text, char **end, int base) {
+  Numeral read(text, end, base);
+  if (read.overflows) return errno = ERANGE, ~0UL;
+  return read.is_negative ? -read.magnitude : read.magnitude;
 }
 
 long long strtoll(const char *text, char **end, int base) { return strtol(text, end, base); }
+unsigned long long strtoull(const char *text, char **end, int base) { return strtoul(text, end, base); }
 }

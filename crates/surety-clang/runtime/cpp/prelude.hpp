@@ -32,6 +32,7 @@ COMPARE_WHOLE(long long)
 #include <cassert>
 #include <cctype>
 #include <cfloat>
+#include <charconv>
 #include <climits>
 #include <cmath>
 #include <cstddef>
@@ -39,12 +40,14 @@ COMPARE_WHOLE(long long)
 #include <cstdlib>
 #include <cstring>
 #include <deque>
+#include <forward_list>
 #include <functional>
 #include <iterator>
 #include <limits>
 #include <list>
 #include <map>
 #include <math.h>
+#include <memory>
 #include <numbers>
 #include <numeric>
 #include <optional>
@@ -61,11 +64,27 @@ COMPARE_WHOLE(long long)
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #if !defined(__GLIBCXX__) || !_GLIBCXX_USE_CXX11_ABI
 #error "clang must use libstdc++, with its C++11 ABI"
 #endif
+
+// The engine knows `pow` only roughly. Of integers it is exact whenever a double can hold the result.
+namespace std {
+template <class Base, class Exponent>
+  requires is_integral_v<Base> && is_integral_v<Exponent>
+double pow(Base base, Exponent exponent) {
+  constexpr long digits = numeric_limits<double>::digits, exact = 1L << digits;
+  auto fits = [](__int128 value) { return (-exact <= value) & (value <= exact); };
+  bool is_exact = (exponent >= 0) & (exponent <= digits) & fits(base);
+  long power = 1;
+  for (long left = exponent; is_exact && left > 0; left--)
+    is_exact = !__builtin_mul_overflow(power, long(base), &power) & fits(power);
+  return is_exact ? power : __builtin_pow(base, exponent);
+}
+} // namespace std
 
 using namespace std;
 constexpr double EPSILON = 1e-9;

@@ -7,8 +7,11 @@ use surety_ir::{Definition, Module, Program};
 use super::diagnostics::{self, Diagnostic, Origin};
 use super::indices::{self, INDICES};
 use super::tokens::{self, Token, mentions};
-use super::{Layout, Source, Toolchain, guards, harness};
+use super::{Layout, Source, Toolchain, guards, harness, lengths, startup};
 use crate::Error;
+
+/// Methods that tell how a container is stored. Equal values differ in that, and the inputs do not cover every way.
+const STORAGE_METHODS: [&str; 5] = ["capacity", "bucket", "bucket_count", "bucket_size", "load_factor"];
 
 pub struct Compiled {
     pub program: Program,
@@ -29,10 +32,16 @@ pub struct Clause {
     pub indices: Vec<&'static str>,
     /// The integers written in it and in the helpers, any of which may be a length that matters.
     pub literals: Vec<u64>,
-    /// Those of them that are compared with a size, or are subscripts.
+    /// The lengths of the strings and braced lists in them.
+    pub written_out: Vec<u64>,
+    /// The integers that are compared with a size, or are subscripts.
     pub lengths: Vec<u64>,
     /// Whether it compares a size with a variable.
     pub is_bounded_by_size: bool,
+    /// Whether it or a helper names a type of hash table, and so may build one.
+    pub names_hash_table: bool,
+    /// A method that it or a helper calls, and that tells how a container is stored.
+    pub storage_method: Option<&'static str>,
 }
 
 /// Why a clause does not compile.
@@ -66,11 +75,11 @@ pub(super) enum Passing {
 }
 
 pub fn compile(toolchain: &Toolchain, source: &Source) -> Result<Compiled, Error> {
-    let mut draft = Draft::new(source);
+    let mut draft = Draft::new(toolchain, source);
     loop {
         let text = harness::write(&draft);
         match toolchain.translate(&text) {
-            Ok(module) => return draft.finish(toolchain, text, guards::insert(&module)),
+            Ok(module) => return draft.finish(toolchain, text, startup::complete(&guards::insert(&module))),
             Err(Error::Compile { path, diagnostics }) => {
                 let found = diagnostics::read(&diagnostics);
                 if found.is_empty() {
@@ -84,12 +93,17 @@ pub fn compile(toolchain: &Toolchain, source: &Source) -> Result<Compiled, Error
 }
 
 impl<'s> Draft<'s> {
-    fn new(source: &'s Source) -> Draft<'s> {
+    fn new(toolchain: &Toolchain, source: &'s Source) -> Draft<'s> {
+        let read = |text| read(toolchain, text);
         let mut draft = Draft {
             source,
-            types: source.variables.iter().map(|variable| read_type(&variable.type_text)).collect(),
-            helpers: source.helpers.iter().map(|helper| tokens::read(helper)).collect(),
-            clauses: source.clauses.iter().map(|clause| read_clause(source, clause).map_err(Problem::new)).collect(),
+            types: source.variables.iter().map(|variable| read(&variable.type_text).and_then(as_type)).collect(),
+            helpers: source.helpers.iter().map(|helper| read(helper)).collect(),
+            clauses: source
+                .clauses
+                .iter()
+                .map(|clause| read(clause).and_then(|it| as_clause(source, it)).map_err(Problem::new))
+                .collect(),
         };
         for number in 0..source.helpers.len() {
             if let Err(message) = draft.helpers[number].clone() {
@@ -162,10 +176,7 @@ impl<'s> Draft<'s> {
                 let (message, variable) = (self.types[at].as_ref().err()?, &self.source.variables[at]);
                 Some(format!("the type `{}` of `{}` cannot be used: {message}", variable.type_text, variable.names[0]))
             });
-            let unbounded = indices::rewrite(&clause.tokens, &clause.indices).err().map(|index| {
-                format!("no subscript gives `{index}` a range; write its loop as a lambda, or list it in local_vars")
-            });
-            if let Some(message) = bad_type.or(unbounded) {
+            if let Some(message) = bad_type.or(indices::rewrite(&clause.tokens, &clause.indices).err()) {
                 *entry = Err(Problem::new(message));
             }
         }
@@ -190,14 +201,15 @@ impl<'s> Draft<'s> {
     fn describe(&self, clause: &Usable) -> Clause {
         let texts = || self.helpers.iter().flatten().chain([&clause.tokens]);
         let is_variable = |token: &Token| self.source.variables.iter().any(|it| it.names.contains(&token.text));
-        let mut compared = texts().flat_map(|tokens| compared_with_sizes(tokens));
-        let subscripts = texts().flat_map(|tokens| tokens.windows(3)).filter(|run| run[0].is("[") && run[2].is("]"));
         Clause {
             variables: clause.variables.clone(),
             indices: clause.indices.clone(),
-            literals: texts().flatten().filter_map(integer).collect(),
-            lengths: compared.clone().chain(subscripts.map(|run| &run[1])).filter_map(integer).collect(),
-            is_bounded_by_size: compared.any(is_variable),
+            literals: texts().flatten().filter_map(lengths::integer).collect(),
+            written_out: texts().flat_map(|tokens| lengths::written_out(tokens)).collect(),
+            lengths: texts().flat_map(|tokens| lengths::named(tokens)).collect(),
+            is_bounded_by_size: texts().flat_map(|tokens| lengths::compared_with_sizes(tokens)).any(is_variable),
+            names_hash_table: texts().flatten().any(|token| token.text.starts_with("unordered_")),
+            storage_method: STORAGE_METHODS.into_iter().find(|name| texts().any(|tokens| calls_method(tokens, name))),
         }
     }
 }
@@ -208,13 +220,19 @@ impl Problem {
     }
 }
 
-fn read_type(text: &str) -> Result<Vec<Token>, String> {
+fn read(toolchain: &Toolchain, text: &str) -> Result<Vec<Token>, String> {
     let tokens = tokens::read(text)?;
+    match tokens.iter().find(|token| toolchain.is_private_macro(&token.text)) {
+        Some(token) => Err(format!("`{}` is a macro that the standard library keeps for itself", token.text)),
+        None => Ok(tokens),
+    }
+}
+
+fn as_type(tokens: Vec<Token>) -> Result<Vec<Token>, String> {
     if tokens.iter().any(|token| token.is(";") || token.is("{")) { Err("it is not a type".into()) } else { Ok(tokens) }
 }
 
-fn read_clause(source: &Source, text: &str) -> Result<Usable, String> {
-    let tokens = tokens::read(text)?;
+fn as_clause(source: &Source, tokens: Vec<Token>) -> Result<Usable, String> {
     if tokens.is_empty() {
         return Err("the clause is empty".into());
     }
@@ -228,26 +246,14 @@ fn read_clause(source: &Source, text: &str) -> Result<Usable, String> {
     Ok(Usable { indices: indices.collect(), tokens, variables, passing: Passing::Shared })
 }
 
+fn calls_method(tokens: &[Token], name: &str) -> bool {
+    let is_call = |at: usize| tokens[at - 1].is(name) && tokens[at].is("(") && !tokens::is_free_name(tokens, at - 1);
+    (1..tokens.len()).any(is_call)
+}
+
 /// Whether there is an `=` outside any lambda, which is a slip for `==` and must stay an error.
 fn assigns(tokens: &[Token]) -> bool {
-    let code = tokens.split(|token| token.is("{") || token.is("}"));
-    let outside = [code.clone().next(), code.clone().next_back()].into_iter().flatten();
     let is_operator = |token: &Token| ["=", "<", ">", "!", "["].contains(&&*token.text);
-    outside.flat_map(|part| part.windows(3)).any(|run| run[1].is("=") && !is_operator(&run[0]) && !run[2].is("="))
-}
-
-/// The token on the other side of each comparison with `x.size()` or `x.length()`.
-fn compared_with_sizes(tokens: &[Token]) -> impl Iterator<Item = &Token> + Clone {
-    let is_relation = |token: &&Token| ["<", ">", "=", "!"].contains(&&*token.text);
-    let sizes = (2..tokens.len()).filter(|&at| tokens[at].is("size") || tokens[at].is("length"));
-    sizes.flat_map(move |at| {
-        let (before, after) = (&tokens[..at - 2], tokens.get(at + 3..).unwrap_or_default());
-        let left = before.last().filter(is_relation).and_then(|_| before.iter().rfind(|token| !is_relation(token)));
-        let right = after.first().filter(is_relation).and_then(|_| after.iter().find(|token| !is_relation(token)));
-        left.into_iter().chain(right)
-    })
-}
-
-fn integer(token: &Token) -> Option<u64> {
-    token.text.replace('\'', "").trim_end_matches(['u', 'U', 'l', 'L']).parse().ok()
+    let is_assignment = |run: &[Token]| run[1].is("=") && !is_operator(&run[0]) && !run[2].is("=");
+    tokens.windows(3).enumerate().any(|(at, run)| is_assignment(run) && !tokens::is_in_braces(tokens, at + 1))
 }

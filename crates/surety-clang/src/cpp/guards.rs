@@ -12,7 +12,11 @@ const USES: [&str; 4] = ["EdeEv", "EptEv", "EppEv", "EppEi"];
 const RETREATS: [&str; 2] = ["EmmEv", "EmmEi"];
 const STEPS: [&str; 5] = ["EplEl", "EmiEl", "EpLEl", "EmIEl", "EixEl"];
 
-const DECLARATIONS: &str = "declare void @__surety_guard_abs(i64)
+/// To count a list, `std::distance` itself steps past the `end()`.
+const DISTANCE: &str = "_ZSt10__distanceI";
+
+const DECLARATIONS: &str = "declare ptr @__surety_list_advance(ptr)
+declare void @__surety_guard_abs(i64)
 declare void @__surety_guard_tree_element(ptr)
 declare void @__surety_guard_tree_retreat(ptr)
 declare void @__surety_guard_list_element(ptr)
@@ -22,12 +26,16 @@ declare void @__surety_guard_step(ptr, ptr, i64)
 /// The module's values must be numbered, not named, so that a first parameter is `%0` and no entry block has a label.
 pub(super) fn insert(module: &str) -> String {
     let mut guarded = String::with_capacity(module.len() + module.len() / 16);
-    let mut is_in_step = false;
+    let (mut is_in_step, mut is_in_distance) = (false, false);
     for line in module.lines() {
-        guarded.extend([line, "\n"]);
+        match callee(line).filter(|name| is_in_distance && is_method(name, &LIST_ITERATORS, &["EppEv"])) {
+            Some(name) => guarded.extend([&line.replace(name, "__surety_list_advance"), "\n"]),
+            None => guarded.extend([line, "\n"]),
+        }
         let guard = match defined_name(line) {
             Some(name) => {
                 is_in_step = is_method(name, &ARRAY_ITERATORS, &STEPS);
+                is_in_distance = name.starts_with(DISTANCE);
                 guard_on_entry(name).map(str::to_owned)
             }
             None if is_in_step => guard_of_step(line),
@@ -39,7 +47,15 @@ pub(super) fn insert(module: &str) -> String {
 }
 
 fn defined_name(line: &str) -> Option<&str> {
-    Some(line.strip_prefix("define ")?.split_once('@')?.1.split_once('(')?.0.trim_matches('"'))
+    function_name(line.strip_prefix("define ")?)
+}
+
+fn callee(line: &str) -> Option<&str> {
+    function_name(line.strip_prefix("  %")?.split_once(" = call ")?.1)
+}
+
+fn function_name(text: &str) -> Option<&str> {
+    Some(text.split_once('@')?.1.split_once('(')?.0.trim_matches('"'))
 }
 
 fn is_method(name: &str, classes: &[&str], methods: &[&str]) -> bool {

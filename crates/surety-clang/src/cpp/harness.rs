@@ -5,10 +5,9 @@ use super::diagnostics::Origin;
 use super::indices::{self, INDICES};
 use super::tokens::{self, Token, mentions, spell};
 
-/// The harness's file name, which clang puts in the name of [`INITIALISER`].
 pub(super) const FILE: &str = "harness.cpp";
-/// The function that constructs the helpers' global variables. Most modules have none.
-pub const INITIALISER: &str = "_GLOBAL__sub_I_harness.cpp";
+/// What the engine's runtime is told about the user's text: whether it has any of these words.
+const FLAGS: [(&str, &[&str]); 2] = [("catches", &["catch"]), ("sees_hashes", &["hash", "hasher", "hash_function"])];
 
 /// The function that takes a tape, and makes a variable from it.
 pub fn maker_symbol(variable: usize) -> String {
@@ -26,7 +25,7 @@ pub(super) fn layout_symbol(variable: usize) -> String {
 
 /// The name that a helper defines, if it is a function.
 pub(super) fn helper_name(helper: &[Token]) -> Option<&str> {
-    let first = tokens::outermost(helper).find(|&at| ["(", "=", "{"].contains(&&*helper[at].text))?;
+    let first = tokens::outermost(helper, 0).find(|&at| ["(", "=", "{"].contains(&&*helper[at].text))?;
     helper[..first].last().filter(|name| name.is_word()).map(|name| &*name.text)
 }
 
@@ -42,12 +41,14 @@ pub(super) fn write(draft: &Draft) -> String {
 
     let makers = variables.map(|variable| is_used(&variable).then(|| maker_symbol(variable)));
     let evaluators = draft.clauses.iter().enumerate().map(|(at, clause)| clause.is_ok().then(|| clause_symbol(at)));
-    let catches = draft.all_tokens().any(|tokens| mentions(tokens, "catch"));
+    text += "\n#line 1 \"tables\"\n";
+    for (flag, words) in FLAGS {
+        let is_set = draft.all_tokens().flatten().any(|token| words.contains(&&*token.text));
+        text += &format!("extern \"C\" const bool __surety_{flag} = {is_set};\n");
+    }
     text += &format!(
-        "\n#line 1 \"tables\"\n\
-         extern \"C\" void (*const __surety_makers[])(::__surety::Tape) = {{{}}};\n\
-         extern \"C\" int (*const __surety_clauses[])(int, int, int) = {{{}}};\n\
-         extern \"C\" const bool __surety_catches = {catches};\n}}\n",
+        "extern \"C\" void (*const __surety_makers[])(::__surety::Tape) = {{{}}};\n\
+         extern \"C\" int (*const __surety_clauses[])(int, int, int) = {{{}}};\n}}\n",
         table(makers),
         table(evaluators),
     );
@@ -65,7 +66,7 @@ fn helpers(draft: &Draft) -> String {
     let mut text = String::new();
     for (position, &(number, helper)) in usable.iter().enumerate() {
         let is_called_early = |name| usable[..position].iter().any(|(_, earlier)| mentions(earlier, name));
-        let body = tokens::outermost(helper).find(|&at| helper[at].is("{"));
+        let body = tokens::outermost(helper, 0).find(|&at| helper[at].is("{"));
         let is_function = |body: &usize| helper[..*body].iter().any(|token| token.is("("));
         if let Some(body) = body.filter(is_function)
             && helper_name(helper).is_some_and(is_called_early)

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::tokens::{Token, connector_before, is_free_name, mentions, spell};
+use super::tokens::{Token, connector_before, is_free_name, is_in_braces, mentions, spell};
 
 /// The names that may be bare, in the order in which a clause's function takes them.
 pub const INDICES: [&str; 3] = ["i", "j", "k"];
@@ -26,14 +26,19 @@ struct Subscript {
     index: Range<usize>,
 }
 
-/// Gives the index that no subscript bounds, if there is one.
-pub(super) fn rewrite<'n>(tokens: &[Token], indices: &[&'n str]) -> Result<Ranged, &'n str> {
+/// Gives the reason if the indices have no range.
+pub(super) fn rewrite(tokens: &[Token], indices: &[&str]) -> Result<Ranged, String> {
+    if let Some(index) = indices.iter().find(|name| declares(tokens, name)) {
+        return Err(format!("`{index}` is both a bare index and a variable of a lambda; rename the variable"));
+    }
     let has_index = |range: &Range<usize>| indices.iter().any(|name| mentions(&tokens[range.clone()], name));
     let all: Vec<Subscript> = (0..tokens.len()).filter_map(|at| subscript_closed_at(tokens, at)).collect();
     let (indexed, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|subscript| has_index(&subscript.index));
     let is_bounded = |name: &str| indexed.iter().any(|subscript| mentions(&tokens[subscript.index.clone()], name));
-    if let Some(unbounded) = indices.iter().find(|name| !is_bounded(name)) {
-        return Err(unbounded);
+    if let Some(index) = indices.iter().find(|name| !is_bounded(name)) {
+        return Err(format!(
+            "no subscript gives `{index}` a range; write its loop as a lambda, or list it in local_vars"
+        ));
     }
     let is_compared = |at: usize| {
         let is_index = indices.contains(&&*tokens[at].text) && is_free_name(tokens, at);
@@ -48,15 +53,12 @@ pub(super) fn rewrite<'n>(tokens: &[Token], indices: &[&'n str]) -> Result<Range
             || tokens[whole].iter().any(|token| ["%", "/", "front", "back", "value"].contains(&&*token.text))
     };
     let test = |subscript: &Subscript| {
-        let [container, index] = [&subscript.container, &subscript.index].map(|part| render(tokens, part, &indexed));
+        let [container, index] = subscript.render(tokens, &indexed);
         format!("::__surety::keep_within({container}, ({index})); ")
     };
     let is_unguarded = |subscript: &&Subscript| subscript.index.end < first_guard && !may_be_undefined(subscript);
     // Within a lambda a subscript may speak of the lambda's own variables.
-    let is_outside_lambdas = |subscript: &&Subscript| {
-        let at = subscript.index.start;
-        !tokens[..at].iter().any(|token| token.is("{") && token.partner > Some(at))
-    };
+    let is_outside_lambdas = |subscript: &&Subscript| !is_in_braces(tokens, subscript.index.start);
     let late_tests = match indexed.iter().find(is_outside_lambdas) {
         Some(first) => test(first),
         None if (0..tokens.len()).any(is_compared) => "::__surety_outside();".to_owned(),
@@ -66,15 +68,52 @@ pub(super) fn rewrite<'n>(tokens: &[Token], indices: &[&'n str]) -> Result<Range
     Ok(Ranged { tests: indexed.iter().filter(is_unguarded).map(test).collect(), expression, late_tests })
 }
 
+impl Subscript {
+    /// The container and the index. A sum or product is worked out in a `long`, since an index that makes `a[2 * i]`
+    /// overflow is out of range, and does not make the clause undefined.
+    fn render(&self, tokens: &[Token], indexed: &[Subscript]) -> [String; 2] {
+        let widen = |at: usize| match INDICES.contains(&&*tokens[at].text) && is_free_name(tokens, at) {
+            true => format!(" (0L + {})", tokens[at].text),
+            false => spell(&tokens[at..=at]),
+        };
+        let index = match is_arithmetic(&tokens[self.index.clone()]) {
+            true => self.index.clone().map(widen).collect(),
+            false => render(tokens, &self.index, indexed),
+        };
+        [render(tokens, &self.container, indexed), index]
+    }
+}
+
+/// Whether it only adds, subtracts and multiplies, and passes no argument.
+fn is_arithmetic(index: &[Token]) -> bool {
+    let is_plain = |token: &Token| token.text.starts_with(|c: char| c.is_alphanumeric() || "_+-*.()".contains(c));
+    let passes = |run: &[Token]| run[0].is_word() && run[1].is("(") && !run[2].is(")");
+    index.len() > 1 && index.iter().all(is_plain) && !index.windows(3).any(passes)
+}
+
+/// Whether the name follows a type, or is given a value.
+fn declares(tokens: &[Token], name: &str) -> bool {
+    let is_type = |token: &Token| token.is_word() && !KEYWORDS_BEFORE_EXPRESSIONS.contains(&&*token.text);
+    let is_declared = |at: usize| match (&tokens[..at], &tokens[at + 1..]) {
+        ([.., last], _) if is_type(last) => true,
+        (_, [first, second, ..]) if first.is("=") && !second.is("=") => true,
+        (before, _) => {
+            let mut rest = before.iter().rev().skip_while(|token| ["&", "[", ","].contains(&&*token.text));
+            rest.next().is_some_and(|token| ["auto", "int", "size_t", "long", "unsigned"].contains(&&*token.text))
+        }
+    };
+    (0..tokens.len()).any(|at| tokens[at].is(name) && is_free_name(tokens, at) && is_declared(at))
+}
+
 fn render(tokens: &[Token], range: &Range<usize>, indexed: &[Subscript]) -> String {
     let (mut text, mut at) = (String::new(), range.start);
     while at < range.end {
         let starts_here = |subscript: &&Subscript| subscript.container.start == at && subscript.index.end < range.end;
         match indexed.iter().rfind(starts_here) {
-            Some(Subscript { container, index }) => {
-                let [inner, position] = [container, index].map(|part| render(tokens, part, indexed));
+            Some(subscript) => {
+                let [inner, position] = subscript.render(tokens, indexed);
                 text += &format!(" ::__surety::element({inner}, ({position}))");
-                at = index.end + 1;
+                at = subscript.index.end + 1;
             }
             None => {
                 text += &spell(&tokens[at..=at]);

@@ -10,15 +10,18 @@ mod guards;
 mod harness;
 mod indices;
 mod layout;
+mod lengths;
 mod replay;
+mod startup;
 mod tokens;
 mod toolchain;
 
 pub use compile::{Clause, Compiled, Problem, compile};
-pub use harness::{INITIALISER, clause_symbol, maker_symbol};
+pub use harness::{clause_symbol, maker_symbol};
 pub use indices::INDICES;
 pub use layout::{Layout, Scalar};
 pub use replay::{Native, Replayer};
+pub use startup::INITIALISER;
 pub use tokens::is_identifier;
 pub use toolchain::Toolchain;
 

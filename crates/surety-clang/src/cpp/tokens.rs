@@ -64,6 +64,11 @@ pub(super) fn mentions(tokens: &[Token], name: &str) -> bool {
     (0..tokens.len()).any(|at| tokens[at].is(name) && is_free_name(tokens, at))
 }
 
+/// Whether the token at `at` lies between braces, as in the body of a lambda.
+pub(super) fn is_in_braces(tokens: &[Token], at: usize) -> bool {
+    tokens[..at].iter().any(|token| token.is("{") && token.partner > Some(at))
+}
+
 /// Where the `.`, `->` or `::` starts that comes just before `at`.
 pub(super) fn connector_before(tokens: &[Token], at: usize) -> Option<usize> {
     match &tokens[..at] {
@@ -75,10 +80,10 @@ pub(super) fn connector_before(tokens: &[Token], at: usize) -> Option<usize> {
     }
 }
 
-/// The positions of the tokens that no brackets enclose, opening brackets among them.
-pub(super) fn outermost(tokens: &[Token]) -> impl Iterator<Item = usize> {
+/// The positions from `start` on of the tokens that no later brackets enclose, opening brackets among them.
+pub(super) fn outermost(tokens: &[Token], start: usize) -> impl Iterator<Item = usize> {
     let next = |&at: &usize| Some(tokens.get(at)?.partner.unwrap_or(at) + 1);
-    std::iter::successors(Some(0), next).take_while(|&at| at < tokens.len())
+    std::iter::successors(Some(start), next).take_while(|&at| at < tokens.len())
 }
 
 impl Token {

@@ -1,5 +1,6 @@
 //! Clang as a C++ compiler, with what is built once and kept: the precompiled prelude, and the two runtimes.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -59,11 +60,14 @@ const ERRORS: [&str; 7] = [
 ];
 /// g++ only warns of narrowing in a braced list.
 const LENIENT: &str = "-Wno-c++11-narrowing";
+/// With `({ return true; })` a clause would leave the function that holds it.
+const STRICT: &str = "-Werror=gnu-statement-expression";
 const TO_TEXT: [&str; 3] = ["-S", "-emit-llvm", "-o-"];
 const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 const HEADER: &str = "prelude.hpp";
 const PRECOMPILED: &str = "prelude.pch";
+const MACROS: &str = "macros.txt";
 const CPP_RUNTIME: &str = "runtime-cpp.ir";
 const C_RUNTIME: &str = "runtime-c.ir";
 const NATIVE_RUNTIME: &str = "native.o";
@@ -72,6 +76,7 @@ pub struct Toolchain {
     pub(super) clang: Clang,
     folder: PathBuf,
     runtime: Vec<Arc<Module>>,
+    private_macros: HashSet<String>,
 }
 
 impl Toolchain {
@@ -82,8 +87,8 @@ impl Toolchain {
         [PRELUDE, CHECKS, CONTAINERS, ENGINE, NATIVE, C_LIBRARY, crate::build::ENVIRONMENT].hash(&mut hasher);
         let folder = cache.join(format!("cpp-{:016x}", hasher.finish()));
         let folder = std::path::absolute(&folder).map_err(Error::file(&folder))?;
-        let mut toolchain = Toolchain { clang, folder, runtime: Vec::new() };
-        toolchain.runtime = toolchain.load().or_else(|_| {
+        let mut toolchain = Toolchain { clang, folder, runtime: Vec::new(), private_macros: HashSet::new() };
+        toolchain.load().or_else(|_| {
             announce();
             toolchain.build()?;
             toolchain.load()
@@ -93,6 +98,12 @@ impl Toolchain {
 
     pub(super) fn runtime(&self) -> impl Iterator<Item = Arc<Module>> {
         self.runtime.iter().cloned()
+    }
+
+    /// Whether it is one that the system's headers keep for themselves. Some paste words together, and some expand to
+    /// a lone brace or to an attribute.
+    pub(super) fn is_private_macro(&self, name: &str) -> bool {
+        self.private_macros.contains(name)
     }
 
     pub(super) fn native_runtime(&self) -> PathBuf {
@@ -119,7 +130,11 @@ impl Toolchain {
     fn translate_once(&self, harness: &str) -> Result<String, Error> {
         let scratch = Scratch::new()?;
         let mut command = self.command();
-        command.args(CHECKED).args(ERRORS).args([LENIENT, "-ferror-limit=0", "-fno-caret-diagnostics"]).args(TO_TEXT);
+        command
+            .args(CHECKED)
+            .args(ERRORS)
+            .args([LENIENT, STRICT, "-ferror-limit=0", "-fno-caret-diagnostics"])
+            .args(TO_TEXT);
         command.arg("-include-pch").arg(self.folder.join(PRECOMPILED));
         command.arg(clang::write(&scratch, harness::FILE, harness)?).stdout(Stdio::piped()).stderr(Stdio::piped());
         let failed = |diagnostics| Error::Compile { path: "the harness".into(), diagnostics };
@@ -137,7 +152,7 @@ impl Toolchain {
         command
     }
 
-    fn load(&self) -> Result<Vec<Arc<Module>>, Error> {
+    fn load(&mut self) -> Result<(), Error> {
         for path in [HEADER, PRECOMPILED, NATIVE_RUNTIME].map(|name| self.folder.join(name)) {
             path.metadata().map_err(Error::file(&path))?;
         }
@@ -145,7 +160,10 @@ impl Toolchain {
             let path = self.folder.join(name);
             Ok(Arc::new(Module::open(&path)?))
         };
-        [CPP_RUNTIME, C_RUNTIME].into_iter().map(module).collect()
+        self.runtime = [CPP_RUNTIME, C_RUNTIME].into_iter().map(module).collect::<Result<_, Error>>()?;
+        let macros = self.folder.join(MACROS);
+        self.private_macros = private_macros(&std::fs::read_to_string(&macros).map_err(Error::file(&macros))?);
+        Ok(())
     }
 
     /// Each file arrives whole, so runs that build at the same time do each other no harm.
@@ -160,6 +178,9 @@ impl Toolchain {
         precompile.args(CHECKED).args(["-fpch-instantiate-templates", "-Xclang", "-fno-pch-timestamp", "-xc++-header"]);
         precompile.arg(self.folder.join(HEADER)).arg("-o").arg(made(PRECOMPILED));
         clang::run(&mut precompile, "the C++ standard library (install it with g++)".as_ref())?;
+        let mut preprocess = self.command();
+        preprocess.args(CHECKED).args(["-E", "-dM", "-xc++"]).arg(self.folder.join(HEADER)).arg("-o").arg(made(MACROS));
+        clang::run(&mut preprocess, HEADER.as_ref())?;
 
         let source = clang::write(&scratch, "engine.cpp", &[CHECKS, CONTAINERS, ENGINE].concat())?;
         let text = clang::run(self.command().arg("-fno-builtin").args(TO_TEXT).arg(&source), &source)?.stdout;
@@ -167,6 +188,17 @@ impl Toolchain {
         Module::store(&Options::default().runtime(&self.clang)?, &made(C_RUNTIME))?;
         let source = clang::write(&scratch, "native.cpp", &[CHECKS, NATIVE].concat())?;
         clang::run(self.command().args(["-fno-builtin", "-c", "-o"]).arg(made(NATIVE_RUNTIME)).arg(&source), &source)?;
-        [PRECOMPILED, CPP_RUNTIME, C_RUNTIME, NATIVE_RUNTIME].into_iter().try_for_each(keep)
+        [PRECOMPILED, MACROS, CPP_RUNTIME, C_RUNTIME, NATIVE_RUNTIME].into_iter().try_for_each(keep)
     }
+}
+
+/// The macros with reserved names in a list of definitions, but for numbers such as `__INT_MAX__`.
+fn private_macros(definitions: &str) -> HashSet<String> {
+    let private = |line: &str| {
+        let definition = line.strip_prefix("#define ").filter(|definition| definition.starts_with('_'))?;
+        let (name, rest) = definition.split_at(definition.find([' ', '(']).unwrap_or(definition.len()));
+        let is_number = rest.strip_prefix(' ').is_some_and(|value| value.starts_with(|c: char| c.is_ascii_digit()));
+        (!is_number).then(|| name.to_owned())
+    };
+    definitions.lines().filter_map(private).collect()
 }

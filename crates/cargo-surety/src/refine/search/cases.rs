@@ -1,6 +1,7 @@
 //! Which cases an implication goes through: all within the bounds, shortest first, and then a few beyond them.
 
 use super::questions::{Purpose, Reach};
+use super::suggestions::LONGEST_SUGGESTED;
 use super::summary::Input;
 use super::tapes::{Lengths, outer_containers};
 use super::{Doubt, Models, Progress, Search};
@@ -34,7 +35,7 @@ impl Search<'_, '_> {
         let (outputs, parameters) = all.into_iter().partition(|&variable| self.outputs[variable]);
         let variables = Variables { parameters, outputs };
         let most = self.bounds.vec_size;
-        let within = [Lengths { outer: (0..=most).collect(), inner: most }];
+        let within = [Lengths::new(0..=most, most)];
         if self.sweep_lengths(progress, &variables, &within, Purpose::Proof).is_none() {
             progress.doubt(Doubt::TooManyCases);
         }
@@ -43,7 +44,7 @@ impl Search<'_, '_> {
         }
     }
 
-    /// Tries the next lengths, and those around the numbers in the clauses. This proves nothing.
+    /// Tries the next lengths, those that the clauses mention, and those that the solver suggests. This proves nothing.
     fn look_beyond(&mut self, progress: &mut Progress, variables: &Variables) {
         let has_model = progress.finding.models == Models::WithinBounds;
         if has_model && self.bounds.is_size_given {
@@ -56,21 +57,77 @@ impl Search<'_, '_> {
         let named: BTreeSet<u64> = clauses.iter().flat_map(|clause| &clause.lengths).copied().collect();
         let around =
             guesses.chain(named.range(..=LONGEST_TRIED)).flat_map(|&number| [number as u32, number as u32 + 1]);
-        let lengths: BTreeSet<u32> = around.chain([most + 1, most + 2]).filter(|&length| length > most).collect();
+        let written_out = clauses.iter().flat_map(|clause| &clause.written_out).filter(|&&it| it <= LONGEST_TRIED);
+        let lengths = around.chain(written_out.map(|&length| length as u32)).chain([most + 1, most + 2]);
+        let lengths: BTreeSet<u32> = lengths.filter(|&length| length > most).collect();
         let allowance = if has_model { EFFORT_OF_HUNT } else { EFFORT_OF_PROBE };
         let mut untried: Vec<u64> = named.range(LONGEST_TRIED + 1..).copied().collect();
         for &length in &lengths {
             let last_effort = self.effort() + allowance / lengths.len().min(4) as u64;
-            let longer =
-                [Lengths { outer: vec![0, 1, length], inner: most }, Lengths { outer: vec![1], inner: length }];
+            let longer = [Lengths::new([0, 1, length], most), Lengths::new([1], length)];
             let swept = self.sweep_lengths(progress, variables, &longer, Purpose::Hunt { last_effort });
             let is_named = named.contains(&length.into()) || named.contains(&(length - 1).into());
             untried
                 .extend((is_named && (swept.is_none() || self.effort() >= last_effort)).then_some(u64::from(length)));
         }
-        if let (Models::None, Some(&length)) = (progress.finding.models, untried.first()) {
-            progress.finding.models = Models::Untried(length);
+        if progress.finding.counterexample.is_none() && self.summaries.evaluator.exhausted().is_none() {
+            let sizes = named.range(..=LONGEST_GUESS).flat_map(|&size| [size as u32, size as u32 + 1]);
+            let counts: BTreeSet<u32> = sizes.filter(|_| !has_model).chain([0, 1]).collect();
+            untried.extend(self.try_suggested_lengths(progress, variables, counts, allowance).map(u64::from));
         }
+        match (progress.finding.models, self.summaries.evaluator.exhausted(), untried.first()) {
+            (Models::None, Some(limit), _) => progress.doubt(Doubt::Stopped(limit)),
+            (Models::None, None, Some(&length)) => progress.finding.models = Models::Untried(length),
+            _ => {}
+        }
+    }
+
+    /// Sets, maps and lists take the given `counts`. Gives a length that the assumptions call for, if it was too great to
+    /// try.
+    fn try_suggested_lengths(
+        &mut self,
+        progress: &mut Progress,
+        variables: &Variables,
+        counts: BTreeSet<u32>,
+        allowance: u64,
+    ) -> Option<u32> {
+        let (all, most) = ([&variables.parameters[..], &variables.outputs].concat(), self.bounds.vec_size);
+        let loose = Lengths { loose_outer: Some(LONGEST_SUGGESTED), ..Lengths::new(counts, most) };
+        let (loose, last_effort) = (self.options(&all, &[loose])?, self.effort() + allowance);
+        let mut untried = None;
+        self.for_each_case(&loose, &mut |search, case| {
+            let seeks_failure = progress.finding.models != Models::None && !search.bounds.is_size_given;
+            if let Some(lengths) = search.suggest(progress.implication, case, seeks_failure) {
+                let longest = lengths.iter().flatten().copied().max().unwrap_or(0);
+                let is_tried = u64::from(longest) <= LONGEST_TRIED
+                    && search.try_lengths(progress, case, lengths, last_effort).is_some();
+                // A loop that was cut short allows any length, so the least one says nothing.
+                untried = untried.or((!is_tried && longest > most + 1).then_some(longest));
+            }
+            (search.effort() < last_effort && progress.finding.counterexample.is_none()).then_some(())
+        });
+        untried
+    }
+
+    /// Hunts in the case with these values for its symbolic lengths. Gives nothing if that is cut short.
+    fn try_lengths(
+        &mut self,
+        progress: &mut Progress,
+        case: &[Input],
+        lengths: Vec<BTreeSet<u32>>,
+        last_effort: u64,
+    ) -> Option<()> {
+        let inputs = |(&input, own): (&Input, BTreeSet<u32>)| match own.is_empty() {
+            true => Some(vec![input]),
+            false => {
+                self.summaries.inputs_with(self.summaries.inputs[input].0, &Lengths::new(own, self.bounds.vec_size))
+            }
+        };
+        let options: Options = case.iter().zip(lengths).map(inputs).collect::<Option<_>>()?;
+        self.for_each_case(&options, &mut |search, case| {
+            search.visit_if_wanted(progress, case, Purpose::Hunt { last_effort }).map(drop)
+        })?;
+        (self.effort() < last_effort).then_some(())
     }
 
     /// Gives nothing if some variable has too many shapes.
@@ -109,8 +166,7 @@ impl Search<'_, '_> {
         let containers: u32 = outputs.iter().map(|&variable| outer_containers(self.summaries.layout(variable))).sum();
         let is_few = |limit: &u32| (limit + 1).saturating_pow(containers) <= MOST_LONGER_OUTPUTS;
         let limit = (most + 1..=INPUTS_PER_OUTPUT * self.summaries.longest(start).max(most)).take_while(is_few).last();
-        let lengths =
-            limit.filter(|_| containers > 0).map(|limit| [Lengths { outer: (0..=limit).collect(), inner: most }]);
+        let lengths = limit.filter(|_| containers > 0).map(|limit| [Lengths::new(0..=limit, most)]);
         let Some(options) = lengths.and_then(|lengths| self.options(outputs, &lengths)) else { return Some(()) };
         let mut is_cut_short = false;
         let _ = self.for_each_case(&options, &mut |search, rest| {

@@ -8,6 +8,7 @@ mod cases;
 mod questions;
 mod ranks;
 mod shrink;
+mod suggestions;
 mod summary;
 mod tapes;
 mod witness;
@@ -18,9 +19,8 @@ pub use self::witness::{Counterexample, Fault};
 use super::bounds::Bounds;
 use std::time::Instant;
 use surety_clang::cpp::Compiled;
-use surety_engine::Rules;
 use surety_engine::evaluator::with_evaluator;
-use surety_engine::{GapKind, Limit, Settings};
+use surety_engine::{GapKind, Language, Limit, Rules, Settings};
 
 /// What an implication that has no bearing on equivalence may cost.
 const EFFORT_OF_EXTRA: u64 = 100_000_000;
@@ -103,8 +103,9 @@ pub fn decide(
     bounds: Bounds,
     deadline: Instant,
 ) -> Vec<Finding> {
+    // The rules for Rust are those that follow uninitialised bits through copies, and fail only at a use.
     let settings = Settings {
-        rules: Some(Rules { language: surety_engine::Language::Rust, ..Rules::default() }),
+        rules: Some(Rules { language: Language::Rust, ..Rules::default() }),
         deadline: Some(deadline),
         merges_pointers: false,
         ..Settings::default()

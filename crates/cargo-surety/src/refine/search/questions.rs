@@ -347,12 +347,12 @@ impl Search<'_, '_> {
         solver.value(terms, model, term).expect("the path has a model")
     }
 
-    fn assume(&mut self, path: &Path, condition: Term) -> Option<Path> {
+    pub(super) fn assume(&mut self, path: &Path, condition: Term) -> Option<Path> {
         let (solver, terms) = self.summaries.evaluator.solver();
         solver.assume(terms, path, condition)
     }
 
-    fn any(&mut self, conditions: impl IntoIterator<Item = Term>) -> Term {
+    pub(super) fn any(&mut self, conditions: impl IntoIterator<Item = Term>) -> Term {
         any(self.summaries.evaluator.terms(), conditions)
     }
 }

@@ -18,7 +18,7 @@ impl Search<'_, '_> {
         let last_effort = self.effort() + MOST_EFFORT;
         let mut choices: Vec<_> =
             case.iter().flat_map(|&input| self.summaries.inputs[input].1.choices.clone()).collect();
-        choices.sort_by_key(|choice| !matches!(choice.0, Choice::Length));
+        choices.sort_by_key(|choice| !matches!(choice.0, Choice::Length { .. }));
         for (choice, term) in choices {
             let exactly = |value| (value, value);
             let ranges: Vec<(u128, u128)> = match choice {
@@ -42,8 +42,22 @@ impl Search<'_, '_> {
         model
     }
 
+    /// Makes each integer parameter at least 2 to the power `bits`, or as near as its type allows, if that is easily done.
+    pub(super) fn enlarge(&mut self, case: &[Input], mut model: Path, bits: u8) -> Path {
+        let inputs = case.iter().map(|&input| &self.summaries.inputs[input]);
+        let choices =
+            inputs.filter(|input| bits > 0 && !self.outputs[input.0]).flat_map(|input| input.1.choices.clone());
+        for (choice, term) in choices.collect::<Vec<_>>() {
+            if let Choice::Scalar(scalar @ Scalar::Integer { .. }) = choice {
+                let least = 1 << bits.min(scalar.bits() - 2);
+                self.confine(&mut model, term, least, least - 1);
+            }
+        }
+        model
+    }
+
     /// Finds the least magnitude, from below at first since that is mostly small, and then prefers it positive.
-    fn shrink_integer(&mut self, model: &mut Path, term: Term, is_signed: bool, last_effort: u64) {
+    pub(super) fn shrink_integer(&mut self, model: &mut Path, term: Term, is_signed: bool, last_effort: u64) {
         let bits = self.summaries.evaluator.terms().bits(term);
         let magnitude = |value| if is_signed { concrete::signed(bits, value).unsigned_abs() } else { value };
         let (mut least, mut most) = (0, magnitude(self.value(model, term)));

@@ -6,6 +6,8 @@ use surety_term::{Range, Term, Terms};
 
 /// A variable with more shapes than this is not tried.
 const MOST_TAPES: usize = 20_000;
+/// Nor is a set, map or list that is longer than this: each element of a set is compared with others as it is made.
+const LONGEST_COLLECTION: u32 = 64;
 
 #[derive(Clone, Debug, Default)]
 pub struct Tape {
@@ -21,7 +23,7 @@ pub struct Tape {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Choice {
-    Length,
+    Length { is_outer: bool },
     Scalar(Scalar),
 }
 
@@ -32,6 +34,9 @@ pub struct Lengths {
     pub outer: Vec<u32>,
     /// The most of the others. A vector or string among them has a symbolic length, since each tape costs a run.
     pub inner: u32,
+    /// If there is one, an outermost vector or string has a symbolic length up to this, and `inner` elements that are
+    /// initialised. Such a tape is no value, and serves only for advice.
+    pub loose_outer: Option<u32>,
 }
 
 /// Gives each place in a variable one term, whatever the lengths, so that cases share the solver's work.
@@ -42,6 +47,12 @@ struct Builder<'b> {
     terms: &'b mut Terms,
     places: &'b mut Places,
     lengths: &'b Lengths,
+}
+
+impl Lengths {
+    pub fn new(outer: impl IntoIterator<Item = u32>, inner: u32) -> Lengths {
+        Lengths { outer: outer.into_iter().collect(), inner, loose_outer: None }
+    }
 }
 
 impl Places {
@@ -88,11 +99,17 @@ impl Builder<'_> {
             Layout::Collection(element) => (&**element, false),
         };
         let headers: Vec<Tape> = match (depth, has_length) {
-            (Depth::Outer, true) => self.lengths.outer.iter().map(|&count| self.header(&[count, count])).collect(),
+            (Depth::Outer, true) => match self.lengths.loose_outer {
+                Some(most) => vec![self.loose_header(place, most, depth)],
+                None => self.lengths.outer.iter().map(|&count| self.header(&[count, count])).collect(),
+            },
             (Depth::Outer, false) => self.lengths.outer.iter().map(|&count| self.header(&[count])).collect(),
-            (Depth::Inner, true) => vec![self.loose_header(place)],
+            (Depth::Inner, true) => vec![self.loose_header(place, self.lengths.inner, depth)],
             (Depth::Inner, false) => (0..=self.lengths.inner).map(|count| self.header(&[count])).collect(),
         };
+        if !has_length && headers.iter().any(|header| header.longest > LONGEST_COLLECTION) {
+            return None;
+        }
         let mut all = Vec::new();
         for header in headers {
             let elements = std::iter::repeat_n(element, header.longest as usize);
@@ -132,12 +149,17 @@ impl Builder<'_> {
         Tape { words: constants, choices: Vec::new(), size: words[0], longest: words[0] }
     }
 
-    fn loose_header(&mut self, place: &[u32]) -> Tape {
-        let most = self.lengths.inner;
+    fn loose_header(&mut self, place: &[u32], most: u32, depth: Depth) -> Tape {
+        let count = self.lengths.inner.max(1).min(most);
         let length =
             self.places.term(self.terms, [place, &[u32::MAX, most]].concat(), Range::unsigned(64, 0, most.into()));
-        let words = vec![self.terms.constant(64, most.into()), length];
-        Tape { words, choices: vec![(Choice::Length, length)], size: 0, longest: most }
+        let words = vec![self.terms.constant(64, count.into()), length];
+        Tape {
+            words,
+            choices: vec![(Choice::Length { is_outer: depth == Depth::Outer }, length)],
+            size: 0,
+            longest: count,
+        }
     }
 }
 

@@ -14,7 +14,10 @@ use surety_term::Term;
 /// Nothing forks on known values, so only the effort counts.
 const CAPS: Caps = Caps { turns: 16, effort: 200_000_000 };
 /// How many values of the parameters are tried, where the engine knows a function such as `pow` only roughly.
-const MOST_TRIES: usize = 12;
+const MOST_TRIES: u8 = 12;
+/// After these, the integers grow from one try to the next.
+const SMALL_TRIES: u8 = 4;
+const BITS_PER_TRY: u8 = 5;
 const EFFORT_OF_TRY: u64 = 2_000_000;
 const CONFLICTS: u64 = 1_000;
 
@@ -66,8 +69,9 @@ impl Search<'_, '_> {
     /// `model` says that a goal fails in the case.
     pub(super) fn refute(&mut self, progress: &mut Progress, case: &[Input], purpose: Purpose, mut model: Path) {
         let before = progress.best_fault();
-        for _ in 0..MOST_TRIES {
-            let plain = self.shrink(case, model.clone());
+        for attempt in 0..MOST_TRIES {
+            let start = self.enlarge(case, model.clone(), BITS_PER_TRY * attempt.saturating_sub(SMALL_TRIES));
+            let plain = self.shrink(case, start);
             let (values, known): (Vec<_>, Vec<_>) = case.iter().map(|&input| self.fix(input, &plain)).unzip();
             if let Some((fault, instances)) = self.walk(progress.implication, &known) {
                 if before.is_none_or(|best| fault.rank() < best) {
