@@ -6,7 +6,8 @@
 //! 2. The path's model, earlier answers and model repair, on the part of the path that matters (`search`), and
 //!    trying every assignment where there are few (`enumerate`).
 //! 3. Linear arithmetic over the integers, with laws of products and quotients (`arithmetic`), and evaluation
-//!    on whole progressions of one wide variable (`periodic`).
+//!    on whole progressions of one wide variable (`periodic`). Normal forms tell when two large terms are the same
+//!    (`sameness`).
 //! 4. Bit-blasting to CaDiCaL (`blast`).
 //! 5. For large budgets, the Z3 program on an integer encoding, if it is installed (`z3`).
 //!
@@ -26,6 +27,7 @@ mod path;
 mod periodic;
 mod query;
 mod repair;
+mod sameness;
 mod search;
 mod setbacks;
 mod solver;

@@ -10,6 +10,7 @@ use crate::blast::{Blaster, Cone};
 use crate::enumerate::Enumerator;
 use crate::periodic;
 use crate::query::{Query, Verdict};
+use crate::sameness;
 use crate::search::Layers;
 use crate::solver::Budget;
 use crate::z3::Z3;
@@ -20,6 +21,9 @@ pub(crate) struct Thorough {
     pub z3: Z3,
     arithmetic: Arithmetic,
     periodic_effort: u64,
+    sameness_effort: u64,
+    /// The effort before which small budgets are not spent on normal forms, since the last ones were in vain.
+    sameness_due: u64,
     /// What the other layers have spent on queries that enumeration found too costly. It may spend as much, so that
     /// neither choice can be much worse than the other.
     enumeration_credit: u64,
@@ -31,6 +35,8 @@ pub(crate) struct Thorough {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Attempt {
+    /// With so much effort.
+    Sameness(u64),
     Arithmetic,
     /// With so many conflicts.
     Sat(u64),
@@ -50,6 +56,11 @@ const ENUMERATION_EFFORT_PER_CONFLICT: u64 = 4_000;
 const PERIODIC_EFFORT_PER_CONFLICT: [u64; 2] = [1_000, 8_000];
 /// About what SAT would spend, were it to go first.
 const ENUMERATION_EFFORT_PER_GATE: u64 = 100;
+/// A smaller circuit is as quickly searched.
+const SAMENESS_GATES: u64 = 1_500;
+const SAMENESS_EFFORT_PER_CONFLICT: u64 = 20_000;
+/// While normal forms fail, they get one part in so many of the effort.
+const SAMENESS_SHARE: u64 = 16;
 /// Starting a program costs as much as several hundred conflicts.
 const Z3_BUDGET: u64 = 2_000;
 const SAT_RETRY_INTERVAL: u32 = 4;
@@ -64,6 +75,8 @@ impl Thorough {
             arithmetic: Arithmetic::new(deadline),
             z3: Z3::new(deadline),
             periodic_effort: 0,
+            sameness_effort: 0,
+            sameness_due: 0,
             enumeration_credit: 0,
             arithmetic_debt: 0,
             sat_misses: 0,
@@ -73,6 +86,10 @@ impl Thorough {
     pub fn plan(&self, layers: Layers, cone: Option<&Cone>, budget: Budget) -> SmallVec<[Attempt; 8]> {
         let short = Attempt::Sat(budget.conflicts.min(SHORT_SEARCH));
         let mut plan = SmallVec::new();
+        let is_large = cone.is_none_or(|cone| cone.gates >= SAMENESS_GATES);
+        if budget.conflicts > SHORT_SEARCH || is_large && self.effort() >= self.sameness_due {
+            plan.push(Attempt::Sameness(budget.conflicts.saturating_mul(SAMENESS_EFFORT_PER_CONFLICT)));
+        }
         plan.extend(cone.map(|cone| Attempt::Enumeration(cone.gates * ENUMERATION_EFFORT_PER_GATE)));
         if self.arithmetic_debt > 0 {
             plan.extend([short, Attempt::Arithmetic]);
@@ -87,6 +104,7 @@ impl Thorough {
         plan.extend((budget.conflicts > SHORT_SEARCH).then_some(Attempt::Sat(budget.conflicts)));
         plan.extend((budget.conflicts >= Z3_BUDGET).then_some(Attempt::Z3));
         plan.retain(|attempt| match attempt {
+            Attempt::Sameness(_) => layers.sameness,
             Attempt::Arithmetic => layers.arithmetic,
             Attempt::Sat(conflicts) => *conflicts > 0 && cone.is_some(),
             Attempt::Enumeration(_) => layers.enumeration,
@@ -107,6 +125,7 @@ impl Thorough {
         let before = self.effort();
         let verdict = match (attempt, cone) {
             (Attempt::Enumeration(allowed), _) => return self.enumerate(terms, query, allowed),
+            (Attempt::Sameness(allowed), _) => return self.normalise(terms, query, allowed),
             (Attempt::Arithmetic, _) => self.arithmetic.solve(terms, query, budget),
             (Attempt::Periodic(allowed), _) => periodic::solve(terms, query, allowed, &mut self.periodic_effort),
             (Attempt::Z3, _) => self.z3.solve(terms, query, budget),
@@ -137,11 +156,20 @@ impl Thorough {
     }
 
     pub fn effort(&self) -> u64 {
-        self.enumerator.effort + self.arithmetic.effort + self.periodic_effort + self.blaster.effort + self.z3.effort
+        let word_level = self.sameness_effort + self.arithmetic.effort + self.periodic_effort;
+        self.enumerator.effort + word_level + self.blaster.effort + self.z3.effort
     }
 
     pub fn memory_bytes(&self) -> usize {
         self.enumerator.memory_bytes() + self.blaster.memory_bytes()
+    }
+
+    fn normalise(&mut self, terms: &Terms, query: &Query, allowed: u64) -> Verdict {
+        let before = self.sameness_effort;
+        let verdict = sameness::solve(terms, query, allowed, &mut self.sameness_effort);
+        let wasted = if matches!(verdict, Verdict::Unknown) { self.sameness_effort - before } else { 0 };
+        self.sameness_due = self.effort() + SAMENESS_SHARE * wasted;
+        verdict
     }
 
     /// Where short searches on wide arithmetic keep failing, most are skipped, since each builds a large circuit.

@@ -19,11 +19,25 @@ use crate::{Answer, Budget, Path, Solver};
 const SMALL: Budget = Budget { conflicts: 300 };
 const AMPLE: Budget = Budget { conflicts: 1_000_000 };
 
-const NO_LAYERS: Layers =
-    Layers { enumeration: false, repair: false, arithmetic: false, blasting: false, periodic: false, z3: false };
+const NO_LAYERS: Layers = Layers {
+    enumeration: false,
+    repair: false,
+    arithmetic: false,
+    sameness: false,
+    blasting: false,
+    periodic: false,
+    z3: false,
+};
 /// All that need no other program.
-const ALL_LAYERS: Layers =
-    Layers { enumeration: true, repair: true, arithmetic: true, blasting: true, periodic: true, z3: false };
+const ALL_LAYERS: Layers = Layers {
+    enumeration: true,
+    repair: true,
+    arithmetic: true,
+    sameness: true,
+    blasting: true,
+    periodic: true,
+    z3: false,
+};
 
 const UNARY_OPS: [UnaryOp; 4] = [UnaryOp::Not, UnaryOp::CountOnes, UnaryOp::LeadingZeros, UnaryOp::TrailingZeros];
 const BINARY_OPS: [BinaryOp; 13] = {
@@ -36,7 +50,7 @@ const TEST_OPS: [TestOp; 8] = {
 };
 
 /// A generator for each round. The round's seed is printed, and so shows when a test fails.
-fn rounds(count: u64) -> impl Iterator<Item = Rng> {
+pub(crate) fn rounds(count: u64) -> impl Iterator<Item = Rng> {
     let setting = |name, default| std::env::var(name).map_or(default, |text| text.parse::<u64>().expect("a number"));
     let first = setting("SURETY_TEST_SEED", 0) << 32;
     (0..count * setting("SURETY_TEST_SCALE", 1)).map(move |round| {
@@ -51,7 +65,7 @@ fn solver_with(layers: Layers) -> Solver {
     solver
 }
 
-fn variables<const N: usize>(terms: &mut Terms, bits: u8) -> [Term; N] {
+pub(crate) fn variables<const N: usize>(terms: &mut Terms, bits: u8) -> [Term; N] {
     std::array::from_fn(|_| terms.variable(terms.variable_count() as u64, Range::full(bits)))
 }
 
@@ -66,7 +80,7 @@ fn decide(solver: &mut Solver, terms: &mut Terms, conditions: &[Term], budget: B
     }
 }
 
-fn assign(terms: &Terms, values: impl IntoIterator<Item = (Term, u128)>) -> Model {
+pub(crate) fn assign(terms: &Terms, values: impl IntoIterator<Item = (Term, u128)>) -> Model {
     let mut model = Model::default();
     for (term, value) in values {
         if let Node::Variable(variable) = terms.node(term) {
@@ -81,7 +95,7 @@ fn evaluate(terms: &Terms, model: &Model, term: Term) -> u128 {
 }
 
 /// A value that is often at a boundary.
-fn edgy_value(random: &mut Rng, bits: u8) -> u128 {
+pub(crate) fn edgy_value(random: &mut Rng, bits: u8) -> u128 {
     let value = match random.u8(..5) {
         0 => random.u128(..4),
         1 => (1u128 << random.u8(..bits)).wrapping_add(random.u128(..3)).wrapping_sub(1),
@@ -103,23 +117,23 @@ fn domain_around(random: &mut Rng, bits: u8, value: u128) -> Range {
 }
 
 /// Makes terms of one width out of earlier ones, so that conditions have much in common.
-struct Generator {
-    random: Rng,
-    bits: u8,
-    words: Vec<Term>,
-    conditions: Vec<Term>,
+pub(crate) struct Generator {
+    pub random: Rng,
+    pub bits: u8,
+    pub words: Vec<Term>,
+    pub conditions: Vec<Term>,
 }
 
 impl Generator {
-    fn new(random: Rng, bits: u8, variables: &[Term]) -> Self {
+    pub fn new(random: Rng, bits: u8, variables: &[Term]) -> Self {
         Self { random, bits, words: variables.to_vec(), conditions: Vec::new() }
     }
 
-    fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[self.random.usize(..items.len())]
     }
 
-    fn operand(&mut self, terms: &mut Terms) -> Term {
+    pub fn operand(&mut self, terms: &mut Terms) -> Term {
         match self.random.u8(..5) {
             0 => terms.constant(self.bits, edgy_value(&mut self.random, self.bits)),
             1 | 2 => self.words[self.random.usize(..self.words.len().min(3))],
@@ -127,7 +141,7 @@ impl Generator {
         }
     }
 
-    fn word(&mut self, terms: &mut Terms) -> Term {
+    pub fn word(&mut self, terms: &mut Terms) -> Term {
         let (a, b, bits) = (self.operand(terms), self.operand(terms), self.bits);
         let word = match self.random.u8(..14) {
             0 => terms.unary(self.pick(&UNARY_OPS), a),
@@ -168,7 +182,7 @@ impl Generator {
         if self.random.bool() { terms.zero_extend(term, bits) } else { terms.sign_extend(term, bits) }
     }
 
-    fn condition(&mut self, terms: &mut Terms) -> Term {
+    pub fn condition(&mut self, terms: &mut Terms) -> Term {
         let earlier = [(); 3].map(|()| self.random.choice(&self.conditions).copied());
         let condition = match (self.random.u8(..12), earlier) {
             (0, [Some(a), ..]) => a,
