@@ -12,7 +12,7 @@ use crate::outcome::{Assumption, GapKind};
 use crate::state::State;
 use crate::value::Value;
 
-/// A harness's record of the contracts that are running, which it always restores.
+/// How the names start of a harness's own records, such as that of the contracts that are running.
 const GHOST: &str = "__surety_ghost";
 
 #[derive(Default)]
@@ -92,5 +92,5 @@ impl<'p> Machine<'p> {
 
 /// Whether a later call would see nothing new in this static: hash keys are arbitrary from the start.
 pub(crate) fn is_stateless(name: &str) -> bool {
-    name.contains("std::hash::random::RandomState") || name.starts_with("std_detect::") || name == GHOST
+    name.contains("std::hash::random::RandomState") || name.starts_with("std_detect::") || name.starts_with(GHOST)
 }

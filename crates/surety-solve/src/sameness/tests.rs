@@ -25,7 +25,7 @@ fn step(generator: &mut Generator, terms: &mut Terms) {
             terms.select(condition, other, a)
         }
         7 if bits == 32 => terms.float(generator.pick(&[FloatOp::Add, FloatOp::Sub, FloatOp::MulAdd]), [a, b, a]),
-        _ => return drop(generator.word(terms)),
+        _ => generator.word(terms),
     };
     generator.words.push(word);
 }
