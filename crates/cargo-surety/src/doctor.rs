@@ -38,6 +38,8 @@ fn tools() -> Vec<Tool> {
     const LINKER: &str = "install it with `apt-get install gcc`, `dnf install gcc` or `xcode-select --install`";
     const SANITIZERS: &str = "install them with `apt-get install libclang-rt-dev` or `dnf install compiler-rt`";
     const Z3: &str = "install it with `apt-get install z3`, `brew install z3` or `pip install z3-solver`";
+    const FORGE: &str = "install Foundry, with `foundryup` or `npm install -g @foundry-rs/forge`";
+    const HALMOS: &str = "install it with `pip install halmos`";
     let rustc = Toolchain::detect().map(|toolchain| first_line(toolchain.version()));
     let clang = Clang::find();
     let sanitizers = match &clang {
@@ -49,12 +51,14 @@ fn tools() -> Vec<Tool> {
 
     let tool = |name, purpose, is_essential, state| Tool { name, purpose, is_essential, state };
     vec![
-        tool("rustc", "compiles Rust for `check`", true, rustc.map_err(|error| format!("{error}; {RUSTUP}"))),
+        tool("rustc", "compiles Rust", true, rustc.map_err(|error| format!("{error}; {RUSTUP}"))),
         tool("cc", "links the replays of Rust witnesses", true, version("cc", LINKER)),
-        tool("cargo", "builds packages and fetches crates for `check`", false, version("cargo", RUSTUP)),
-        tool("clang", "compiles C for `verify`", false, clang.map_err(|error| error.to_string())),
+        tool("cargo", "builds packages and fetches crates", false, version("cargo", RUSTUP)),
+        tool("clang", "compiles C and C++ for `verify`, `equiv` and `refine`", false, clang.map_err(|error| error.to_string())),
         tool("sanitizers", "replay memory errors in C", false, sanitizers),
-        tool("z3", "decides hard arithmetic", false, version("z3", Z3)),
+        tool("z3", "decides hard arithmetic; `contract` and `--certify` need it", false, version("z3", Z3)),
+        tool("forge", "compiles Solidity for `contract bytecode`", false, version("forge", FORGE)),
+        tool("halmos", "checks bytecode for `contract bytecode`", false, version("halmos", HALMOS)),
     ]
 }
 
