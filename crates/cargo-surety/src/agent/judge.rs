@@ -52,11 +52,8 @@ impl Trial<'_> {
         let examples: Vec<String> = self.demands.example_names().collect();
         let report = or_reject!(self.check(&examples, &[])?);
         let safety = or_reject!(self.result(&report).and_then(require_proof));
-        proof.add(
-            format!("`{}` cannot panic, {}", self.function, reach(safety.bounds)),
-            safety.bounds,
-            &safety.assumes,
-        );
+        let claim = format!("`{}` cannot panic, {}", self.function, reach(safety.bounds));
+        proof.add(claim, safety.bounds, &assumptions(safety));
 
         for (example, name) in self.demands.examples.iter().zip(&examples) {
             let result = report.results.iter().find(|it| it.name.rsplit("::").next() == Some(name));
@@ -110,7 +107,7 @@ impl Trial<'_> {
             let sizes = result.bounds.map(|bounds| format!(" and {bounds}")).unwrap_or_default();
             reach = format!("only for integers in -1000..=1000{sizes} (beyond them, {why})");
         }
-        let assumes: Vec<String> = result.assumes.iter().filter(|it| *it != SMALL).cloned().collect();
+        let assumes: Vec<String> = assumptions(result).into_iter().filter(|it| it != SMALL).collect();
         for condition in &self.demands.postconditions {
             proof.add(format!("`{}` holds, {reach}", condition.text), result.bounds, &assumes);
         }
@@ -158,6 +155,12 @@ pub fn witnesses(result: &FunctionResult) -> String {
         }
     };
     result.panics.iter().take(MOST_WITNESSES).map(describe).collect::<Vec<_>>().join("\n")
+}
+
+/// A generic function is proved only for the types that were tried.
+fn assumptions(result: &FunctionResult) -> Vec<String> {
+    let types = result.instantiation.iter().map(|types| format!("only these instantiations: {types}"));
+    result.assumes.iter().cloned().chain(types).collect()
 }
 
 /// Documenting a panic does not mend it, and nor does putting it beyond the bounds.

@@ -129,6 +129,8 @@ fn what_narrows_a_proof_is_said() {
     let flags = ["--signature", "ratio(a: u32, b: u32) -> u32", "--assume", "b > 0", "--prove", "result * b + b > a"];
     let (run, _) = agent(&["pub fn ratio(a: u32, b: u32) -> u32 { a / b }"], &flags);
     run.exits(0).prints(&["`b > 0` holds on entry", "only for integers in -1000..=1000", "the property itself panics"]);
+    let (run, _) = agent(&["pub fn f<T>(_: T) -> usize { 8 / (size_of::<T>() ^ 3) }"], &[]);
+    run.exits(0).prints(&["only these instantiations: T = "]);
 }
 
 #[test]
