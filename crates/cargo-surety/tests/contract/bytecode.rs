@@ -1,6 +1,6 @@
 //! `contract bytecode`, with the real Halmos, forge and solc that `scripts/test` installs.
 
-use crate::support::{Run, SURETY, Sandbox, files_under, text};
+use crate::support::{Run, SURETY, Sandbox, files_under, randomness, text};
 use crate::{examples, items};
 use serde_json::json;
 use std::path::Path;
@@ -36,14 +36,21 @@ fn results(run: &Run) -> Vec<String> {
     run.results().iter().map(brief).collect()
 }
 
+/// Halmos cannot tell at a glance whether two quotients are equal, which must not use up its bound on loops. Each
+/// contract takes seconds, so the plainer one is left to longer runs.
 #[test]
-fn the_correct_vault_does_what_its_binding_says() {
-    let sandbox = project();
-    let before = files_under(&sandbox.path(""));
-    let run = bytecode(&sandbox, &AGAINST_VAULT);
-    run.exits(0).prints(&["up to 2 turns"]);
-    assert_eq!(results(&run), ["constructor: passed", "deposit: passed", "withdraw: passed", "transfer: passed"]);
-    assert_eq!(files_under(&sandbox.path("")), before);
+fn the_vaults_do_what_their_bindings_say() {
+    let vaults = [("ShareVault", ["deposit", "give", "redeem"]), ("Vault", ["deposit", "withdraw", "transfer"])];
+    for (name, functions) in vaults.into_iter().take(randomness().1) {
+        let sandbox = project();
+        let before = files_under(&sandbox.path(""));
+        let (binding, map) = (format!("--binding=bindings/{name}.json"), format!("--map=bindings/{name}.map.json"));
+        let run = bytecode(&sandbox, &[&binding, &map]);
+        run.exits(0).prints(&["up to 2 turns"]);
+        let passed = ["constructor"].into_iter().chain(functions).map(|function| format!("{function}: passed"));
+        assert_eq!(results(&run), Vec::from_iter(passed));
+        assert_eq!(files_under(&sandbox.path("")), before);
+    }
 }
 
 /// The faults of both examples are joined with three more, so that one run shows them all.

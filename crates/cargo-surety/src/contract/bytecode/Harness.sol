@@ -125,17 +125,20 @@ abstract contract Harness {
 
         uint256 reentries = prediction.views.length - 1;
         uint256[] memory actual = abi.decode(values, (uint256[]));
+        // Halmos takes a branch within a loop for a turn of unknown length, so these loops have none.
+        uint256 isRefuted;
         for (uint256 i = 0; i < actual.length; i++) {
-            expect(FIRST_GETTER + i, actual[i] == prediction.views[reentries][i]);
+            isRefuted |= equal(claim, FIRST_GETTER + i) & (1 ^ equal(actual[i], prediction.views[reentries][i]));
         }
         for (uint256 i = 0; i < seen.length; i++) {
             if (!expect(GETTERS_ANSWER, seen[i].length > 0)) return;
-            bool matches = false;
+            uint256 matches;
             for (uint256 site = 0; site < reentries; site++) {
-                matches = matches || same(abi.decode(seen[i], (uint256[])), prediction.views[site]);
+                matches |= same(abi.decode(seen[i], (uint256[])), prediction.views[site]);
             }
-            expect(EXTERNAL_CALLS_MATCH, matches);
+            isRefuted |= equal(claim, EXTERNAL_CALLS_MATCH) & (1 ^ matches);
         }
+        assert(isRefuted == 0);
     }
 
     function get(bytes memory data) internal view returns (uint256) {
@@ -174,10 +177,16 @@ abstract contract Harness {
         return holds;
     }
 
-    function same(uint256[] memory left, uint256[] memory right) private pure returns (bool) {
+    function same(uint256[] memory left, uint256[] memory right) private pure returns (uint256 bit) {
+        bit = 1;
         for (uint256 i = 0; i < left.length; i++) {
-            if (left[i] != right[i]) return false;
+            bit &= equal(left[i], right[i]);
         }
-        return true;
+    }
+
+    function equal(uint256 left, uint256 right) private pure returns (uint256 bit) {
+        assembly {
+            bit := eq(left, right)
+        }
     }
 }
