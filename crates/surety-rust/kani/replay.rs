@@ -102,7 +102,7 @@ ignored!(__surety_begin __surety_cover __surety_scramble);
 ignored!(__surety_frame_open __surety_frame_allow __surety_frame_enter __surety_frame_close);
 ignored!(__surety_loop_open __surety_loop_turned __surety_open __surety_close __surety_target __surety_range);
 ignored!(__surety_forget_frame __surety_forget_more __surety_varies __surety_settle __surety_infer __surety_enter);
-ignored!(__surety_compare_frames __surety_cut __surety_bound __surety_body);
+ignored!(__surety_compare_frames __surety_cut __surety_bound __surety_body __surety_target_moves);
 
 unsafe fn text<'a>(start: *const u8, length: usize) -> &'a str {
     unsafe { std::str::from_utf8_unchecked(std::slice::from_raw_parts(start, length)) }

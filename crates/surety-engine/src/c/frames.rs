@@ -26,6 +26,8 @@ pub(super) struct Target {
     size: Value,
     /// The address of what to say if it shrinks.
     advice: u64,
+    /// Whether it counts as varying even while it is as it was on arrival.
+    moves: bool,
 }
 
 /// Bytes of a writable object.
@@ -51,18 +53,23 @@ pub(super) fn varies(state: &State<'_>) -> bool {
     state.regions.last().is_some_and(|region| !region.growing.is_empty())
 }
 
+/// Comes after a target that the coming turn may change.
+pub(crate) fn note_moving(state: &mut State<'_>) -> Step<()> {
+    innermost(state).map(|region| region.pending.last_mut().into_iter().for_each(|target| target.moves = true))
+}
+
 impl<'p> Machine<'p> {
     /// `child` goes on to give the target's range.
     pub(super) fn add_target(&mut self, state: &mut State<'p>, mut child: State<'p>, advice: u64) -> Step<()> {
         child.phase = Phase::Running;
         seal(&mut child, false);
         let [start, size] = self.evaluate(child, 64, Some([Value::ZERO; 2]))?;
-        innermost(state)?.pending.push(Target { start, size, advice });
+        innermost(state)?.pending.push(Target { start, size, advice, moves: false });
         Ok(())
     }
 
     pub(crate) fn allow(&mut self, state: &mut State<'p>, start: Value, size: Value) -> Step<()> {
-        innermost(state).map(|region| region.pending.push(Target { start, size, advice: 0 }))
+        innermost(state).map(|region| region.pending.push(Target { start, size, advice: 0, moves: false }))
     }
 
     /// `extent` is as in `enum __surety_extent`. With the two that reach the object's end, `size` only says whether the
@@ -256,7 +263,7 @@ impl<'p> Machine<'p> {
         for (&first, &target) in region.first.iter().zip(&region.pending) {
             let is_same = self.is_same_range(first, target);
             let is_same = Value::of_term(&self.terms, is_same);
-            if self.narrowed(state, is_same) != Value::Known(1) || first.start != target.start {
+            if target.moves || self.narrowed(state, is_same) != Value::Known(1) || first.start != target.start {
                 spans.push(self.span(state, target)?);
             }
         }

@@ -21,6 +21,7 @@ mod trace;
 use surety_ir::Symbol;
 use surety_term::Term;
 
+pub(crate) use self::frames::note_moving;
 pub(crate) use self::hooks::Hook;
 pub(crate) use self::regions::Region;
 pub(crate) use self::trace::Note;

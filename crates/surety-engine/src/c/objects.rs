@@ -185,7 +185,7 @@ impl<'p> Machine<'p> {
         Ok(Value::Known(ObjectId::Heap(state.memory.heap.len() - 1).address()))
     }
 
-    pub(super) fn free_in_c(&mut self, state: &mut State<'p>, address: Value) -> Step<()> {
+    pub(crate) fn free_in_c(&mut self, state: &mut State<'p>, address: Value) -> Step<()> {
         const INVALID: &str = "`free` is given a pointer that no allocation returned";
         let Pointee::Object(Access { object: ObjectId::Heap(index), offset }) = self.pointee(state, address)? else {
             return Err(self.fail(state, "invalid-free", INVALID));

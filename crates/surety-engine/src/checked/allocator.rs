@@ -90,7 +90,7 @@ impl<'p> Machine<'p> {
         Ok(Value::Undefined)
     }
 
-    fn place_on_heap(&mut self, state: &mut State<'p>, object: Object) -> Step<usize> {
+    pub(super) fn place_on_heap(&mut self, state: &mut State<'p>, object: Object) -> Step<usize> {
         // The new object may hold the only pointer to a dead one, so it is in view during the search.
         state.memory.stack.push(object);
         self.sweep_before_allocation(state);

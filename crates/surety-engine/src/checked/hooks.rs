@@ -11,8 +11,6 @@ use crate::state::State;
 use crate::tape::InputKind;
 use crate::value::Value;
 
-const LONGEST_STRING: u64 = 4096;
-
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Hook {
     /// A condition, a kind and a message. The path goes on even if it fails.
@@ -41,15 +39,12 @@ pub(crate) enum Hook {
     Room,
     /// Whether two pointers belong to one object. It ties an arbitrary one down without trying each object.
     SameObject,
-    /// C's `strlen`, which `CStr` calls.
-    StringLength,
+    /// The last target of a loop's frame depends on its iterator, even where that has not moved yet.
+    TargetMoves,
 }
 
 impl Hook {
     pub fn named(name: &str) -> Option<Hook> {
-        if name == "strlen" {
-            return Some(Hook::StringLength);
-        }
         Some(match name.strip_prefix("__surety_")? {
             "claim" => Hook::Claim,
             "cover" => Hook::Cover,
@@ -63,6 +58,7 @@ impl Hook {
             "loop_turned" => Hook::LoopTurned,
             "most" => Hook::Most,
             "room" => Hook::Room,
+            "target_moves" => Hook::TargetMoves,
             "same_object" => Hook::SameObject,
             _ => return None,
         })
@@ -114,7 +110,7 @@ impl<'p> Machine<'p> {
                 let is_same = self.terms.eq(first, second);
                 return Ok(Value::Known(self.decide(state, is_same)?.into()));
             }
-            (Hook::StringLength, &[start]) => return self.string_length(state, start),
+            (Hook::TargetMoves, []) => crate::c::note_moving(state)?,
             _ => return Err(self.mismatch(symbol)),
         }
         Ok(Value::Undefined)
@@ -132,19 +128,6 @@ impl<'p> Machine<'p> {
         let at = self.user_location(state);
         state.tape.record(InputKind::Note(Note::Summary { is_call: true, at }), Value::ZERO);
         Ok(())
-    }
-
-    fn string_length(&mut self, state: &mut State<'p>, start: Value) -> Step<Value> {
-        for length in 0..LONGEST_STRING {
-            let address = start.offset(&mut self.terms, length);
-            let byte = self.load(state, address, 1)?;
-            let byte = self.initialised(state, byte)?.term(&mut self.terms, 8);
-            let is_end = self.terms.test_constant(surety_term::TestOp::Eq, byte, 0);
-            if self.decide(state, is_end)? {
-                return Ok(Value::Known(length));
-            }
-        }
-        Err(unsupported("a C string of more than 4095 bytes"))
     }
 
     fn text(&mut self, state: &mut State<'p>, address: Value, length: Value) -> Step<String> {

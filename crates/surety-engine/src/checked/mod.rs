@@ -7,6 +7,7 @@ mod allocator;
 mod covers;
 mod failures;
 mod hooks;
+mod libc;
 mod panics;
 mod poison;
 mod promises;
@@ -18,10 +19,11 @@ use surety_term::Term;
 pub use self::covers::{Cover, Coverage};
 pub(crate) use self::failures::unsupported;
 pub(crate) use self::hooks::Hook;
+pub(crate) use self::libc::LibraryFunction;
 pub(crate) use self::poison::poison;
 use crate::machine::Machine;
-use crate::memory::Life;
 use crate::memory::address::ObjectId;
+use crate::memory::{Life, Object};
 use crate::outcome::Place;
 use crate::source::Site;
 use crate::state::State;
@@ -127,10 +129,11 @@ impl Machine<'_> {
     }
 }
 
-/// A merged state could not say that an object is dead on one side alone, or that it is a variable on one side alone.
+/// A merged state could not say that an object is dead, a variable or better aligned on one side alone.
 pub(crate) fn may_merge(a: &State<'_>, b: &State<'_>) -> bool {
+    let sort = |object: &Object| (object.variable == 0, object.alignment.declared);
     let mut objects = a.memory.heap.iter().zip(&b.memory.heap).filter(|(a, b)| !a.is_vacant() && !b.is_vacant());
     a.regions == b.regions
         && a.memory.homes == b.memory.homes
-        && objects.all(|(a, b)| a.life == b.life && (a.life == Life::Freed || (a.variable == 0) == (b.variable == 0)))
+        && objects.all(|(a, b)| a.life == b.life && (a.life == Life::Freed || sort(a) == sort(b)))
 }

@@ -91,9 +91,7 @@ impl<'p> Machine<'p> {
             return Ok(());
         }
         let size = self.initialised(state, size)?;
-        let bytes = size.term(&mut self.terms, 64);
-        let is_empty = self.terms.test_constant(TestOp::Eq, bytes, 0);
-        if !self.decide(state, is_empty)? {
+        if !self.is_zero(state, size, 64)? {
             self.resolve_checked(state, address, size)?;
         }
         Ok(())

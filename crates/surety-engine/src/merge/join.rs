@@ -64,6 +64,7 @@ impl<'p> Machine<'p> {
         if theirs.life == Life::Input {
             mine.life = Life::Input;
         }
+        mine.alignment.known = mine.alignment.known.max(theirs.alignment.known);
         mine.size = self.join_values(join, 64, mine.size, theirs.size);
         if !mine.shares_contents(theirs) && mine.contents() != theirs.contents() {
             self.join_contents(join, mine.contents_mut(), theirs.contents());

@@ -27,6 +27,7 @@ pub(crate) enum Model {
     Hook(Hook),
     C(crate::c::Hook),
     Checked(crate::checked::Hook),
+    Library(crate::checked::LibraryFunction),
     Panic,
     /// The last step of a panic that has a message, as its first argument.
     PanicWithMessage,
@@ -100,12 +101,12 @@ impl Model {
     /// Rust's hooks come first. Those of C's that have the same names mean the same, but for `arbitrary`.
     pub fn in_checked_rust(name: &str) -> Option<Model> {
         let checked = || crate::checked::Hook::named(name).map(Model::Checked);
-        Model::named(name).or_else(checked).or_else(|| crate::c::Hook::named(name).map(Model::C))
+        let library = || crate::checked::LibraryFunction::named(name).map(Model::Library);
+        Model::named(name).or_else(checked).or_else(library).or_else(|| crate::c::Hook::named(name).map(Model::C))
     }
 
     pub fn is_of_c_library(self) -> bool {
-        matches!(self, Model::Compare | Model::WriteToDescriptor | Model::Math(_) | Model::C(_))
-            || self == Model::Checked(crate::checked::Hook::StringLength)
+        matches!(self, Model::Compare | Model::WriteToDescriptor | Model::Math(_) | Model::C(_) | Model::Library(_))
     }
 
     pub fn is_panic(self) -> bool {
@@ -127,6 +128,7 @@ impl<'p> Machine<'p> {
                 return self.call_c_hook(state, crate::c::Hook::Arbitrary, symbol, call, arguments);
             }
             (Model::Checked(hook), _) => self.call_checked_hook(state, hook, symbol, arguments)?,
+            (Model::Library(function), _) => self.call_library(state, function, symbol, arguments)?,
             (Model::Hook(hook), _) => return self.call_hook(state, hook, symbol, call, arguments),
             (Model::C(hook), _) => return self.call_c_hook(state, hook, symbol, call, arguments),
             (Model::Panic | Model::PanicWithMessage | Model::PanicWithPayload, _) => {

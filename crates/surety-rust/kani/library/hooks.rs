@@ -32,6 +32,7 @@ unsafe extern "C" {
     /// Starts a loop's contract if it can. That lasts as long as the variable at `scope`, which it leaves alone.
     pub fn __surety_loop_open(scope: *const u8, bytes: usize, infers_frame: bool, is_finite: bool) -> bool;
     pub fn __surety_loop_turned(scope: *const u8);
+    pub fn __surety_target_moves();
     /// Only a native run has this: it sets the tape.
     pub fn __surety_play(tape: *const u128, length: usize);
 }

@@ -6,7 +6,7 @@
 use crate::contract::Pointer;
 use crate::hooks;
 use crate::iteration::{Cursor, Turns};
-use crate::unstable::size_behind;
+use crate::unstable::{call, size_behind};
 use std::ffi::{CStr, c_int};
 
 /// As in `enum __surety_region` of C's prelude.
@@ -28,7 +28,13 @@ enum Stage {
     BeforeFirstTurn,
     Arriving,
     Unrolling,
+    /// The frame of the arrival is arbitrary, and the targets that vary with it are not yet.
+    Widening,
+    /// The whole frame is arbitrary, and the invariants are not yet assumed.
+    Assuming,
     Summarised,
+    /// The arbitrary turn is over, but for a last look at its frame.
+    Closing,
 }
 
 /// The clauses that a loop has.
@@ -65,62 +71,87 @@ impl<T, M> Loop<T, M> {
     }
 }
 
+/// It gives a value only when it is asked for the measure.
+pub type Clauses<'c, T, M> = dyn FnMut(Ask, &T) -> Option<M> + 'c;
+
 impl<T: Turns, M: Ord + Copy> Loop<T, M> {
-    /// `clauses` gives a value only when it is asked for the measure.
-    pub fn head(&mut self, shape: Shape, mut clauses: impl FnMut(Ask, &T) -> Option<M>) {
-        match self.stage {
-            Stage::BeforeFirstTurn | Stage::Arriving if self.turns.is_idle() => return,
-            Stage::BeforeFirstTurn => self.stage = Stage::Arriving,
-            Stage::Arriving => self.arrive(shape, &mut clauses),
-            Stage::Unrolling => self.check(&mut clauses, "invariant-step"),
-            Stage::Summarised => self.end_turn(&mut clauses),
-        }
-        self.measure = clauses(Ask::Measure, &self.turns);
+    /// Goes as far as the first step that makes memory arbitrary. [`Loop::resume`] must follow twice.
+    pub const fn head(&mut self, shape: Shape, clauses: &mut Clauses<T, M>) {
+        call(|| match self.stage {
+            Stage::BeforeFirstTurn | Stage::Arriving if self.turns.is_idle() => {}
+            Stage::BeforeFirstTurn => self.begin_turn(Stage::Arriving, clauses),
+            Stage::Arriving => self.arrive(shape, clauses),
+            Stage::Unrolling => {
+                self.check(clauses, "invariant-step");
+                self.begin_turn(Stage::Unrolling, clauses);
+            }
+            _ => self.end_turn(clauses),
+        })
     }
 
-    fn arrive(&mut self, shape: Shape, clauses: &mut impl FnMut(Ask, &T) -> Option<M>) {
+    /// Takes the next step. It needs a new closure: one that reads `*p` holds a copy of `p`, which is now out of date.
+    pub const fn resume(&mut self, clauses: &mut Clauses<T, M>) {
+        call(|| match self.stage {
+            Stage::Widening => {
+                clauses(Ask::Targets, &self.turns);
+                unsafe { hooks::__surety_forget_more() };
+                self.stage = Stage::Assuming;
+            }
+            Stage::Assuming => {
+                sealed(ASSUMED_CLAUSE, &mut || _ = clauses(Ask::Invariants(Duty::Assume), &self.turns));
+                self.settle(clauses);
+                unsafe { hooks::__surety_enter() };
+                self.begin_turn(Stage::Summarised, clauses);
+            }
+            Stage::Closing => {
+                self.settle(clauses);
+                unsafe { hooks::__surety_cut(0) };
+            }
+            _ => {}
+        })
+    }
+
+    fn arrive(&mut self, shape: Shape, clauses: &mut Clauses<T, M>) {
         self.check(clauses, "invariant-base");
         let (scope, ends) = ((&raw const *self).cast(), shape.has_measure || self.turns.is_finite());
         let is_open = self.turns.can_skip()
             && unsafe { hooks::__surety_loop_open(scope, size_of::<Self>(), !shape.has_frame, ends) };
-        self.stage = if is_open { Stage::Summarised } else { Stage::Unrolling };
         if !is_open {
-            return;
+            return self.begin_turn(Stage::Unrolling, clauses);
         }
         if shape.has_frame {
+            self.stage = Stage::Widening;
             clauses(Ask::Targets, &self.turns);
             unsafe { hooks::__surety_forget_frame() };
-            self.turns.skip_any();
-            clauses(Ask::Targets, &self.turns);
-            unsafe { hooks::__surety_forget_more() };
         } else {
+            self.stage = Stage::Assuming;
             unsafe { hooks::__surety_infer() };
-            self.turns.skip_any();
         }
-        sealed(ASSUMED_CLAUSE, &mut || _ = clauses(Ask::Invariants(Duty::Assume), &self.turns));
-        self.settle(clauses);
-        unsafe { hooks::__surety_enter() };
+        self.turns.skip_any();
     }
 
-    fn end_turn(&mut self, clauses: &mut impl FnMut(Ask, &T) -> Option<M>) {
+    fn begin_turn(&mut self, stage: Stage, clauses: &mut Clauses<T, M>) {
+        (self.stage, self.measure) = (stage, clauses(Ask::Measure, &self.turns));
+    }
+
+    fn end_turn(&mut self, clauses: &mut Clauses<T, M>) {
         unsafe { hooks::__surety_loop_turned((&raw const *self).cast()) };
         self.check(clauses, "invariant-step");
         if unsafe { hooks::__surety_varies() } {
             clauses(Ask::Targets, &self.turns);
             unsafe { hooks::__surety_compare_frames() };
         }
-        self.settle(clauses);
-        unsafe { hooks::__surety_cut(0) };
+        self.stage = Stage::Closing;
     }
 
-    fn settle(&self, clauses: &mut impl FnMut(Ask, &T) -> Option<M>) {
+    fn settle(&self, clauses: &mut Clauses<T, M>) {
         if unsafe { hooks::__surety_varies() } {
             clauses(Ask::Targets, &self.turns);
             unsafe { hooks::__surety_settle() };
         }
     }
 
-    fn check(&self, clauses: &mut impl FnMut(Ask, &T) -> Option<M>, kind: &'static str) {
+    fn check(&self, clauses: &mut Clauses<T, M>, kind: &'static str) {
         sealed(CLAUSE, &mut || {
             clauses(Ask::Invariants(Duty::Show(kind)), &self.turns);
             if let Some((before, after)) = self.measure.zip(clauses(Ask::Measure, &self.turns)) {
@@ -148,6 +179,11 @@ impl Duty {
 /// Returns twice: with true, to go on to [`give_target`], and then with false, having noted the range.
 pub fn next_target() -> bool {
     unsafe { hooks::__surety_target(SHRINKS.as_ptr()) != 0 }
+}
+
+/// Comes after a target that depends on a `for` loop's iterator.
+pub fn target_moves() {
+    unsafe { hooks::__surety_target_moves() }
 }
 
 pub fn give_target<P: Pointer>(place: &P) {

@@ -13,20 +13,21 @@ const LOOP: &str = "{
     let mut __kani_loop = __kani::loops::Loop::new(#1);
     #2 loop {
         if __kani::contract::is_running() {
-            __kani::contract::call(|| { #3 });
+            #3
         }
         #4
     }
 }";
-/// `#0` is the shape, and the rest are the clauses.
-const HEAD: &str = "__kani_loop.head(#0, |__kani_ask, __kani_turns| {
+/// `#0` is the shape, and `#1` the closure that holds the clauses.
+const HEAD: &str = "__kani_loop.head(#0, &mut #1); __kani_loop.resume(&mut #1); __kani_loop.resume(&mut #1);";
+const CLAUSES: &str = "|__kani_ask, __kani_turns| {
     match __kani_ask {
-        __kani::loops::Ask::Invariants(__kani_duty) => { #1 }
-        __kani::loops::Ask::Targets => { #2 }
-        __kani::loops::Ask::Measure => return #3,
+        __kani::loops::Ask::Invariants(__kani_duty) => { #0 }
+        __kani::loops::Ask::Targets => { #1 }
+        __kani::loops::Ask::Measure => return #2,
     }
     ::core::option::Option::None
-});";
+}";
 /// Temporaries in the iterator's expression must outlive the loop.
 const FOR: &str = "{ match ::core::iter::IntoIterator::into_iter(#0) { __kani_iterator => #1 } }";
 const UPCOMING: &str = "{ if let ::core::option::Option::Some(#0) = __kani_turns.upcoming() { #1 } else { #2 } }";
@@ -97,7 +98,9 @@ fn head(found: &Loop, clauses: &[Attribute], written: &[String], history: &Histo
     // A target with no item to go by is empty, and so is seen to shrink.
     let targets = listed("loop_modifies").chain(remembered).map(|target| {
         let give = code("__kani::loops::give_target(&(#0))", std::slice::from_ref(&target));
-        code("if __kani::loops::next_target() #0", &[found.bind(target, give, "__kani::loops::give_target(&&())")])
+        let note = code(if found.drives(&target) { "__kani::loops::target_moves();" } else { "" }, &[]);
+        let give = found.bind(target, give, "__kani::loops::give_target(&&())");
+        code("if __kani::loops::next_target() #0 #1", &[give, note])
     });
     let measure = match has_measure {
         true => {
@@ -108,8 +111,8 @@ fn head(found: &Loop, clauses: &[Attribute], written: &[String], history: &Histo
         false => code("::core::option::Option::None::<()>", &[]),
     };
     let shape = code(&format!("__kani::loops::Shape {{ has_frame: {has_frame}, has_measure: {has_measure} }}"), &[]);
-    let parts = [shape, invariants.collect(), targets.collect(), measure];
-    code_at(clauses[0].span, HEAD, &parts)
+    let closure = code_at(clauses[0].span, CLAUSES, &[invariants.collect(), targets.collect(), measure]);
+    code_at(clauses[0].span, HEAD, &[shape, closure])
 }
 
 impl Loop {
@@ -131,11 +134,16 @@ impl Loop {
         Some(Loop { label, form, body: body.clone().into() })
     }
 
+    /// Whether the clause depends on how far a `for` loop's iterator has come.
+    fn drives(&self, clause: &TokenStream) -> bool {
+        let counts = || names(clause.clone()).iter().any(|name| name == "__kani_turns");
+        matches!(&self.form, Form::For { pattern, .. } if uses_names(clause, pattern) || counts())
+    }
+
     /// A block that evaluates `action`. If the clause uses the names in a `for` loop's pattern, they have the values of
     /// the coming turn, and where there are none the block evaluates `otherwise`.
     fn bind(&self, clause: TokenStream, action: TokenStream, otherwise: &str) -> TokenStream {
-        let used = names(clause);
-        let is_used = |part: &[TokenTree]| names(stream(part)).iter().any(|name| name != "_" && used.contains(name));
+        let is_used = |part: &[TokenTree]| uses_names(&clause, part);
         let (pattern, iterator) = match &self.form {
             Form::For { pattern, iterator } if is_used(pattern) => (pattern, iterator),
             _ => return code("{ #0 }", &[action]),
@@ -216,6 +224,11 @@ fn split_expressions(list: TokenStream) -> Vec<TokenStream> {
         if is_punct(&token, ',') && depth == 0 { parts.push(Vec::new()) } else { part.push(token) }
     }
     parts.iter().filter(|part| !part.is_empty()).map(|part| stream(part)).collect()
+}
+
+fn uses_names(clause: &TokenStream, pattern: &[TokenTree]) -> bool {
+    let used = names(clause.clone());
+    names(stream(pattern)).iter().any(|name| name != "_" && used.contains(name))
 }
 
 fn names(tokens: TokenStream) -> Vec<String> {
