@@ -23,12 +23,12 @@ static struct allocation allocations[MOST_ALLOCATIONS];
 static size_t allocation_count, first_new;
 char *argv_of_main[1];
 
-void ENTRY(void);
+void __surety_replayed(void);
 
 int main(int count, char **arguments) {
   if (count != 4 || !(tape = fopen(arguments[1], "r"))) return CANNOT;
   expected_kind = arguments[2], expected_message = arguments[3];
-  ENTRY();
+  __surety_replayed();
   _exit(ENDED);
 }
 

@@ -10,6 +10,7 @@ use surety_process::Scratch;
 
 use crate::Error;
 use crate::clang::{self, Clang};
+use crate::cpp_program::{self, is_cpp};
 use crate::hosted::Host;
 use crate::instrument::{self, Linked, Source, Target};
 use crate::rewrite::{self, CHECKER, Contract, Rewritten};
@@ -44,8 +45,10 @@ const WARNINGS: [(&str, &str); 6] = [
 const NOT_BUILT_IN: [&str; 8] = ["memcpy", "mempcpy", "memmove", "memset", "bzero", "abs", "labs", "llabs"];
 const FRESH_IS_WHOLE: &str =
     "fresh memory is aligned, and no function relies on its being a whole allocation of exactly the size stated";
+const CPP_LIBRARY: &str = "iterators stay within their ranges, nothing depends on a hash or on the order of a hash \
+                           table, and each `delete` has the form and type of its `new`";
 /// `-O1` with no passes gives lifetime markers, and leaves every check in.
-const TO_TEXT: [&str; 9] = [
+pub(crate) const TO_TEXT: [&str; 9] = [
     "-S",
     "-emit-llvm",
     "-o-",
@@ -74,15 +77,16 @@ pub struct Prepared {
 }
 
 /// One compiled file.
+#[derive(Default)]
 pub struct Unit {
     pub path: PathBuf,
     /// The line at which it defines `main`.
     pub main: Option<u32>,
     pub(crate) text: String,
-    contracts: Vec<Contract>,
-    is_deductive: bool,
-    unsupported: Option<String>,
-    remarks: Vec<Remark>,
+    pub(crate) contracts: Vec<Contract>,
+    pub(crate) is_deductive: bool,
+    pub(crate) unsupported: Option<String>,
+    pub(crate) remarks: Vec<Remark>,
 }
 
 /// A constant expression that is undefined.
@@ -123,26 +127,33 @@ pub struct Entry {
 
 /// Whether a file that debug information names is the user's, and not the system's or the runtime's.
 pub fn is_user_file(file: &str) -> bool {
-    !file.is_empty() && !file.starts_with("/usr/include/") && !file.starts_with("/usr/lib/")
+    let is_system =
+        file.starts_with("/usr/include/") || file.starts_with("/usr/lib/") || file.contains("/include/c++/");
+    !file.is_empty() && !is_system
 }
 
 /// `flags` are for clang's preprocessor, or choose a dialect.
 pub fn prepare(clang: &Clang, path: &Path, flags: &[String]) -> Result<Prepared, Error> {
     std::fs::File::open(path).map_err(Error::file(path))?;
-    let scratch = Scratch::new()?;
-    clang::write(&scratch, "assert.h", ASSERT)?;
-    let mut preprocess = clang.command();
-    preprocess.args(["-E", "-xc", "-D__CPROVER__", "-D__SURETY__", "-D__NO_CTYPE", "-include"]);
-    preprocess.arg(clang::write(&scratch, "prelude.h", PRELUDE)?).arg("-isystem").arg(scratch.path());
+    let mut file = Prepared { path: path.to_owned(), flags: flags.to_vec(), rewritten: Rewritten::default() };
+    if !is_cpp(path) {
+        let (mut preprocess, scratch) = (clang.command(), Scratch::new()?);
+        preprocess.args(["-E", "-xc", "-include"]).arg(clang::write(&scratch, "prelude.h", PRELUDE)?);
+        add_source(&mut preprocess, &file, &scratch)?;
+        file.rewritten = rewrite::rewrite(decode(&clang::run(&mut preprocess, path)?.stdout))?;
+    }
+    Ok(file)
+}
+
+/// Gives the command the user's own text, and what its preprocessor needs.
+fn add_source(command: &mut Command, Prepared { path, flags, .. }: &Prepared, scratch: &Scratch) -> Result<(), Error> {
+    clang::write(scratch, "assert.h", ASSERT)?;
+    command.args(["-D__CPROVER__", "-D__SURETY__", "-D__NO_CTYPE", "-isystem"]).arg(scratch.path());
+    command.args(flags).arg("-U_FORTIFY_SOURCE");
     // A name that starts with a dash or an at sign would be taken for a flag or a file of flags.
     let is_plain = !path.to_string_lossy().starts_with(['-', '@']);
-    preprocess.args(flags).arg("-U_FORTIFY_SOURCE").arg(if is_plain {
-        path.to_owned()
-    } else {
-        Path::new(".").join(path)
-    });
-    let rewritten = rewrite::rewrite(decode(&clang::run(&mut preprocess, path)?.stdout))?;
-    Ok(Prepared { path: path.to_owned(), flags: flags.to_vec(), rewritten })
+    command.arg(if is_plain { path.clone() } else { Path::new(".").join(path) });
+    Ok(())
 }
 
 /// `all` are the files that this one may be linked with, itself included.
@@ -157,17 +168,22 @@ pub fn compile(clang: &Clang, file: &Prepared, all: &[Prepared], options: &Optio
     translate.args([
         "-fno-caret-diagnostics",
         "-fno-show-column",
-        // A variable that is returned would otherwise live in its caller's memory.
-        "-fno-elide-constructors",
         "-fno-sanitize-recover=all",
         "-fno-sanitize-ignorelist",
     ]);
-    translate.args(not_built_in.iter().map(|name| format!("-fno-builtin-{name}")));
-    translate.args(flags.iter().filter(|flag| flag.starts_with("-f") || flag.starts_with("-std=")));
+    if is_cpp(path) {
+        cpp_program::set_dialect(&mut translate, &scratch)?;
+        add_source(&mut translate, file, &scratch)?;
+    } else {
+        // A variable that is returned would otherwise live in its caller's memory.
+        translate.arg("-fno-elide-constructors").args(not_built_in.iter().map(|name| format!("-fno-builtin-{name}")));
+        translate.args(flags.iter().filter(|flag| flag.starts_with("-f") || flag.starts_with("-std=")));
+        translate.arg(clang::write(&scratch, "unit.i", &rewritten.text)?);
+    }
     translate.args(options.sanitizers().map(|name| format!("-fsanitize={name}")));
     translate.args(WARNINGS.iter().filter(|entry| options.checks(entry.1)).map(|entry| entry.0));
     translate.args((!options.checks("overflow")).then_some("-fwrapv"));
-    let output = clang::run(translate.arg(clang::write(&scratch, "unit.i", &rewritten.text)?), path).map_err(tidy)?;
+    let output = clang::run(&mut translate, path).map_err(tidy)?;
     let text = String::from_utf8_lossy(&output.stdout).into_owned();
     let warnings = String::from_utf8_lossy(&output.stderr);
     let remarks =
@@ -190,11 +206,9 @@ pub fn compile(clang: &Clang, file: &Prepared, all: &[Prepared], options: &Optio
 impl Options {
     /// The LLVM text of the models that every program is linked with.
     pub fn runtime(&self, clang: &Clang) -> Result<String, Error> {
-        let scratch = Scratch::new()?;
-        let source = clang::write(&scratch, "runtime.c", &[PRELUDE, ENVIRONMENT, LIBRARY].concat())?;
-        let mut command = self.runtime_command(clang);
-        let output = clang::run(command.args(TO_TEXT).arg(&source), &source)?;
-        Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+        let source = [PRELUDE, ENVIRONMENT, LIBRARY].concat();
+        let text = clang.translate_own(self.runtime_command(clang).args(TO_TEXT), &source)?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
     }
 
     pub(crate) fn runtime_command(&self, clang: &Clang) -> Command {
@@ -252,6 +266,7 @@ impl<'u> Build<'u> {
             build.unsupported = Some("a constructor or destructor function has no model".to_owned());
         }
         build.assumptions = linked.assumptions();
+        build.assumptions.extend(build.has_cpp().then(|| CPP_LIBRARY.to_owned()));
         let mut contracts = build.units.iter().flat_map(|unit| &unit.contracts);
         if contracts.any(|contract| contract.text.contains("__CPROVER_is_fresh")) {
             build.assumptions.push(FRESH_IS_WHOLE.to_owned());
@@ -279,6 +294,10 @@ impl<'u> Build<'u> {
             build.modules.push(Arc::new(Module::parse(text)?));
         }
         Ok(Build { sources, ..build })
+    }
+
+    pub(crate) fn has_cpp(&self) -> bool {
+        self.units.iter().any(|unit| is_cpp(&unit.path))
     }
 
     pub(crate) fn linked(&self, target: Target) -> Linked<'u> {

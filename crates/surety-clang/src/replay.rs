@@ -79,14 +79,23 @@ impl Replayer {
     pub fn new(clang: &Clang, build: &Build, entry: &Entry, kinds: &[&str]) -> Result<Replayer, Error> {
         let scratch = Scratch::new()?;
         let program = scratch.path().join("replay");
-        let mut command = build.options.runtime_command(clang);
-        command.arg(format!("-DENTRY={}", entry.symbol)).arg("-no-pie").arg("-o").arg(&program);
-        command.args(kinds.iter().any(|kind| reports(kind).is_some()).then_some("-fsanitize=address"));
-        for (index, text) in build.linked(Target::Native).instrument().0.iter().enumerate() {
-            command.arg(clang::write(&scratch, &format!("{index}.ll"), text)?);
+        let sanitizer = kinds.iter().any(|kind| reports(kind).is_some()).then_some("-fsanitize=address");
+        let mut command = clang.command();
+        command.args(sanitizer).arg("-no-pie").arg("-o").arg(&program);
+        for (index, mut text) in build.linked(Target::Native).instrument().0.into_iter().enumerate() {
+            if text.contains(&format!("define void @{}(", entry.symbol)) {
+                text +=
+                    &format!("define void @__surety_replayed() {{\n  call void @{}()\n  ret void\n}}\n", entry.symbol);
+            }
+            command.arg(clang::write(&scratch, &format!("{index}.ll"), &text)?);
         }
-        let runtime = clang::write(&scratch, "runtime.c", &[PRELUDE, ENVIRONMENT, NATIVE].concat())?;
-        clang::run(command.arg(runtime).arg("-lm"), "the replay".as_ref())?;
+        let mut compile = build.options.runtime_command(clang);
+        compile.args(sanitizer).args(["-c", "-o-"]);
+        let runtime = scratch.path().join("runtime.o");
+        let object = clang.translate_own(&mut compile, &[PRELUDE, ENVIRONMENT, NATIVE].concat())?;
+        std::fs::write(&runtime, object).map_err(Error::file(&runtime))?;
+        command.arg(runtime).arg("-lm").args(build.has_cpp().then_some("-lstdc++"));
+        clang::run(&mut command, "the replay".as_ref())?;
         Ok(Replayer { scratch, program })
     }
 

@@ -29,7 +29,7 @@ const STANDARD_CHECKS: [&str; 12] = [
 
 #[derive(clap::Args, Debug)]
 pub struct Arguments {
-    /// Rust files, cargo packages, C files (which are linked together), or folders of them [default: the current one]
+    /// Rust files, cargo packages, C and C++ files (which are linked together), or folders of them [default: the current one]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
     /// Only this harness, this C function's contract, or `main`; may be repeated

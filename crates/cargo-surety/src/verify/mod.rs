@@ -60,16 +60,20 @@ fn publish(report: &Report, arguments: &Arguments) -> anyhow::Result<()> {
 }
 
 fn verify_c(arguments: &Arguments, files: &[PathBuf], report: &mut Report) -> anyhow::Result<()> {
-    let (clang, options) = (Clang::find()?, arguments.options());
+    let cache = surety_rust::cache_directory().ok();
+    let (clang, options) = (Clang::find_with_cache(cache.as_deref())?, arguments.options());
     let (units, runtime) = std::thread::scope(|scope| {
         let runtime = scope.spawn(|| options.runtime(&clang));
         let units = compile(&clang, files, arguments, &options, &mut report.errors);
         (units, runtime.join().map_err(|_| anyhow!("internal error while compiling the runtime")))
     });
     let (units, runtime) = (units?, runtime??);
+    let has_cpp = units.iter().any(|unit| surety_clang::is_cpp(&unit.path));
+    let cpp_runtime = has_cpp.then(|| surety_clang::cpp_runtime(&clang)).transpose()?;
 
     let mut builds = Vec::new();
-    for units in programs(&units) {
+    for mut units in programs(&units) {
+        units.extend(&cpp_runtime);
         match Build::link(units, &runtime, &options) {
             Ok(build) => builds.push((Program::new(build.modules.clone(), |_| false), build)),
             Err(error) => report.errors.push(error.to_string()),

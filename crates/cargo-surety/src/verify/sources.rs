@@ -74,10 +74,12 @@ impl Sources {
         let mentions_kani = || files::read(&path).is_ok_and(|text| text.contains("kani"));
         match path.extension().and_then(|end| end.to_str()) {
             Some("c") => self.c.push(path),
-            Some("i") if is_named => self.c.push(path),
+            Some(end) if is_named && (end == "i" || surety_clang::is_cpp(&path)) => self.c.push(path),
             Some("rs") if is_named || mentions_kani() => self.rust.push(path),
             _ if is_named && path.ends_with(MANIFEST) => self.manifests.push(path),
-            _ if is_named => return Err(format!("`verify` reads Rust and C files, and {} is not one", path.display())),
+            _ if is_named => {
+                return Err(format!("`verify` reads Rust, C and C++ files, and {} is not one", path.display()));
+            }
             _ => {}
         }
         Ok(())

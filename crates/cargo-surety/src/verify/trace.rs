@@ -76,7 +76,8 @@ fn describe<'s>(object: &Name, sources: &'s [Source]) -> (String, Option<&'s Sou
     match object {
         Name::Global(name) => {
             let name = display_name(name);
-            (name.to_owned(), sources.iter().rfind(|source| source.name == name))
+            let source = sources.iter().rfind(|source| source.name == name);
+            (name, source)
         }
         Name::Variable(source) => {
             let source = &sources[*source as usize];

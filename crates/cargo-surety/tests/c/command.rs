@@ -129,6 +129,27 @@ fn each_main_of_a_folder_is_a_program() {
 }
 
 #[test]
+fn a_name_with_several_definitions_means_one_thing() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "weak.c",
+        "__attribute__((weak)) int limit = 1;\n__attribute__((weak)) int hook(int x) { return x; }\n\
+         int main(void) { assert(limit != 2 || hook(1) != 3); }",
+    );
+    sandbox.write("strong.c", "int limit = 2; int hook(int x) { return 3 * x; }");
+    sandbox.surety(&["verify", "weak.c"]).exits(0);
+    sandbox.surety(&["verify", "weak.c", "strong.c"]).exits(1).prints(&["native run confirms"]);
+
+    let shared = "inline int next() { static int count; return ++count; }\n";
+    sandbox.write(
+        "a.cpp",
+        format!("{shared}int other(); int main() {{ __CPROVER_assume(other()); return 1 / (next() - 2); }}"),
+    );
+    sandbox.write("b.cpp", format!("{shared}int other() {{ return next(); }}"));
+    sandbox.surety(&["verify", "a.cpp", "b.cpp"]).exits(1).prints(&["division by zero", "native run confirms"]);
+}
+
+#[test]
 fn bad_input_is_named() {
     verify("", &[]).exits(2).complains(&["no `main`"]);
     verify("int main(void) { return (1; }", &[]).exits(2).complains(&["a.c does not compile", "a.c:1"]);
@@ -162,4 +183,22 @@ fn a_missing_clang_comes_with_advice() {
     without_tools(&["verify", "a.c"]).exits(2).complains(&["clang 14 or newer", "apt-get install clang"]);
     without_tools(&["doctor"]).exits(2).prints(&["missing  rustc", "missing  clang", "apt-get install z3"]);
     sandbox.surety(&["doctor"]).exits(0).prints(&["ok       rustc", "ok       clang"]);
+}
+
+#[test]
+fn a_damaged_or_unwritable_cache_changes_no_verdict() {
+    let sandbox = Sandbox::new().with_empty_cache();
+    sandbox.write("a.c", "int main(void) { int x; return 1 / x > 0; }");
+    let is_replayed = || sandbox.surety(&["verify", "--json", "a.c"]).exits(1).result("main")["replayed"] == true;
+    assert!(is_replayed());
+    let kept = crate::support::files_under(&sandbox.path(".cache"));
+    assert!(kept.len() >= 2, "{kept:?}");
+    for path in kept {
+        let bytes = std::fs::read(&path).unwrap();
+        std::fs::write(path, &bytes[..bytes.len() / 2]).unwrap();
+    }
+    assert!(is_replayed());
+    std::fs::remove_dir_all(sandbox.path(".cache")).unwrap();
+    sandbox.write(".cache", "a file in the folder's place");
+    assert!(is_replayed());
 }

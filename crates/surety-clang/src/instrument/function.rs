@@ -7,7 +7,7 @@ use super::module::Module;
 use super::scopes;
 use super::text::{self, Call};
 use super::writer::Writer;
-use super::{Format, Linked, Source, Target};
+use super::{Format, Linked, Source, Target, plain_name};
 use crate::rewrite::STUB;
 
 pub(super) struct Function<'a, 't> {
@@ -255,8 +255,8 @@ impl<'a, 't> Function<'a, 't> {
 
     fn call(&mut self, index: usize, line: &'t str) {
         let Some(call) = text::call(line) else { return self.out.line(line) };
-        let (callee, first) = (call.callee, call.arguments.first().copied().unwrap_or_default());
-        let is_missing = !self.linked.defines(self.module, callee);
+        let (callee, first) = (plain_name(call.callee), call.arguments.first().copied().unwrap_or_default());
+        let is_missing = !self.linked.defines(self.module, call.callee);
         let is_arbitrary = callee.starts_with("nondet_") || callee.starts_with("__VERIFIER_nondet_");
         if let (Some(length), true) = (call.arguments.get(2), callee.starts_with("llvm.mem")) {
             self.before_write(first, Ok(text::value(length)));
@@ -302,13 +302,14 @@ impl<'a, 't> Function<'a, 't> {
         let format = match ty {
             "ptr" => Format::Pointer,
             "float" | "double" => Format::Float,
-            _ if call.returns.contains("zeroext") || call.callee.contains("_u") || call.callee.ends_with("_size_t") => {
+            _ if call.returns.contains("zeroext") || call.callee.contains("_u") || call.callee.contains("_size_t") => {
                 Format::Unsigned
             }
             _ if text::scalar_bits(ty).is_some() => Format::Signed,
             _ => Format::Bytes,
         };
-        let source = variable.unwrap_or(Source { name: format!("{}()", call.callee), format, ..Source::default() });
+        let source =
+            variable.unwrap_or(Source { name: format!("{}()", plain_name(call.callee)), format, ..Source::default() });
         let source = self.out.source(source);
         let value = self.out.any_value(ty, source);
         self.out.emit(&format!("{result} = {value}"));

@@ -17,6 +17,8 @@ mod writer;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cpp_demangle::DemangleOptions;
+
 use self::assumptions::ERRNO;
 use self::function::Function;
 use self::module::{Module, Symbol};
@@ -26,6 +28,11 @@ use crate::rewrite::{CHECKER, STUB};
 const MODEL: &str = "__surety_model_";
 /// The prefix of a variable that nothing defines, which must not meet the C library's in a replay.
 const FOREIGN: &str = "__surety_foreign_";
+/// The variables that C++'s runtime and library define, which are no inputs.
+const CPP_LIBRARY_PREFIXES: [&str; 4] = ["_ZT", "_ZSt", "_ZNSt", "__dso_handle"];
+const CONSTRUCTORS: &str = "llvm.global_ctors";
+/// Of `runtime/cpp/program.cpp`.
+const DESTROY_STATICS: &str = "__surety_destroy_statics";
 /// The hooks that `runtime/native.c` lacks.
 const ENGINE_ONLY: [&str; 12] = [
     "forall",
@@ -81,8 +88,22 @@ pub(crate) struct Linked<'t> {
 }
 
 /// The name that the user knows a symbol by.
-pub fn display_name(symbol: &str) -> &str {
-    [CHECKER, STUB, FOREIGN, MODEL].iter().find_map(|prefix| symbol.strip_prefix(prefix)).unwrap_or(symbol)
+pub fn display_name(symbol: &str) -> String {
+    let name = [CHECKER, STUB, FOREIGN, MODEL].iter().find_map(|prefix| symbol.strip_prefix(prefix)).unwrap_or(symbol);
+    let options = DemangleOptions::new().no_params().no_return_type();
+    // A plain `i` would be read as the type `int`.
+    let mangled = cpp_demangle::Symbol::new(name).ok().filter(|_| name.starts_with("_Z"));
+    mangled.and_then(|mangled| mangled.demangle_with_options(&options).ok()).unwrap_or_else(|| name.to_owned())
+}
+
+/// The name that a function outside any namespace has in the source, whether in C or in C++.
+fn plain_name(symbol: &str) -> &str {
+    let demangled = || {
+        let rest = symbol.strip_prefix("_ZL").or(symbol.strip_prefix("_Z"))?;
+        let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+        rest.get(..length.parse().ok()?)
+    };
+    demangled().unwrap_or(symbol)
 }
 
 /// The function from which module number `index` runs `function`.
@@ -114,10 +135,13 @@ impl<'t> Linked<'t> {
         })
     }
 
-    /// Whether some code runs before or after `main`.
+    /// Whether some code runs before or after `main`, other than to initialise C++'s globals.
     pub fn has_constructors(&self) -> bool {
-        let names = ["llvm.global_ctors", "llvm.global_dtors"];
-        self.modules.iter().any(|module| names.iter().any(|name| module.symbols.contains_key(name)))
+        let is_initialiser =
+            |name: &str| ["_GLOBAL__sub_I_", "__cxx_global_var_init"].iter().any(|start| name.starts_with(start));
+        self.modules.iter().any(|module| {
+            module.symbols.contains_key("llvm.global_dtors") || !module.constructors().into_iter().all(is_initialiser)
+        })
     }
 
     /// The module whose definition of `function` module number `index` calls.
@@ -147,13 +171,21 @@ impl<'t> Linked<'t> {
         let (mut done, mut rest) = (String::new(), &module.lines[..]);
         while let Some(&line) = rest.first() {
             let name = text::names(line, '@').next().map_or("", |name| &line[name.start + 1..name.end]);
-            let mut length = 1;
-            if line.starts_with("define ") {
-                length += rest.iter().position(|&line| line == "}").unwrap_or(rest.len() - 1);
+            let is_function = line.starts_with("define ");
+            let body = is_function.then(|| rest.iter().position(|&line| line == "}").unwrap_or(rest.len() - 1));
+            let length = 1 + body.unwrap_or(0);
+            if (is_function || line.starts_with('@')) && self.is_overridden(index, name) {
+                out.line(&match module.symbols[name].variable {
+                    Some((ty, _)) => format!("@{name} = external global {ty}"),
+                    None => format!("declare void @{name}()"),
+                });
+            } else if is_function {
                 Function::write(self, module, &rest[..length], out);
             } else if line.starts_with('@') && own_foreign.contains(&name) {
                 let ty = module.symbols[name].variable.map_or("i8", |variable| variable.0);
                 out.line(&format!("@{name} = global {ty} zeroinitializer, align 16"));
+            } else if name == CONSTRUCTORS {
+                // The entry calls them, once a replay has its tape.
             } else if line.starts_with("attributes ") && self.target == Target::Native {
                 out.line(&line.replacen("{ ", "{ sanitize_address ", 1));
             } else if !(line.starts_with("declare ") && self.is_unknown(module, name)) {
@@ -166,7 +198,8 @@ impl<'t> Linked<'t> {
         self.link(module, "", &std::mem::take(&mut out.text), &mut done);
         let declared: BTreeSet<_> = Module::new(&done).symbols.into_keys().map(str::to_owned).collect();
         let copy = ("llvm.memcpy.p0.p0.i64", "void", "ptr, ptr, i64, i1");
-        for (name, result, parameters) in HOOKS.into_iter().chain([copy]).filter(|hook| !declared.contains(hook.0)) {
+        let others = [copy, (DESTROY_STATICS, "void", "")];
+        for (name, result, parameters) in HOOKS.into_iter().chain(others).filter(|hook| !declared.contains(hook.0)) {
             done += &format!("declare {result} @{name}({parameters})\n");
         }
         done
@@ -182,10 +215,12 @@ impl<'t> Linked<'t> {
                     module.symbols.contains_key(&*stub) && (self.replaces_calls || !self.defines(module, name));
                 if may_replace && is_replaced && within.strip_prefix(CHECKER) != Some(name) {
                     Some(stub)
-                } else if may_replace && matches!(name, "reach_error" | "__VERIFIER_error") {
-                    Some(format!("{MODEL}{name}"))
+                } else if may_replace && matches!(plain_name(name), "reach_error" | "__VERIFIER_error") {
+                    Some(format!("{MODEL}{}", plain_name(name)))
                 } else if name == "main" && self.target == Target::Native {
                     Some("__surety_main".to_owned())
+                } else if self.target == Target::Native && self.is_in_cpp_runtime(name) {
+                    Some(format!("__surety_cpp_{name}"))
                 } else if !module.symbols.contains_key(name) || self.defines(module, name) {
                     None
                 } else if self.is_foreign(module, name) {
@@ -210,6 +245,13 @@ impl<'t> Linked<'t> {
             is_defined && is_users && variable.is_some_and(|(_, is_constant)| !is_constant)
         };
         let mutable: Vec<&str> = module.symbols.keys().copied().filter(is_mutable).collect();
+        out.line(&format!("define void @__surety_initialisers.{index}() {{"));
+        module.constructors().iter().for_each(|name| out.emit(&format!("call void @{name}()")));
+        out.line("  ret void\n}");
+        for other in (0..self.modules.len()).filter(|&other| other != index) {
+            let groups = ["foreign", "mutable", "initialisers"];
+            groups.iter().for_each(|group| out.line(&format!("declare void @__surety_{group}.{other}()")));
+        }
         for (group, names) in [("foreign", own_foreign), ("mutable", &mutable)] {
             out.line(&format!("define void @__surety_{group}.{index}() {{"));
             for &name in names {
@@ -233,8 +275,6 @@ impl<'t> Linked<'t> {
                 out.fill_arbitrarily(&address, "i32", None, source);
             }
             out.line("  ret void\n}");
-            let others = (0..self.modules.len()).filter(|&other| other != index);
-            others.for_each(|other| out.line(&format!("declare void @__surety_{group}.{other}()")));
         }
         let entry = |out: &mut Writer, function: &str, groups: &[&str]| {
             out.line(&format!("define void @{}() {{\n  call void @__surety_begin()", entry_name(index, function)));
@@ -249,16 +289,17 @@ impl<'t> Linked<'t> {
             out.line(&format!("  call void @{CHECKER}{function}()\n  call void @__surety_exit()\n  ret void\n}}"));
         }
         if let Some(main) = module.symbols.get("main").filter(|main| main.is_defined) {
-            entry(out, "main", &["foreign"]);
+            entry(out, "main", &["foreign", "initialisers"]);
             let argument = |position: usize| match position {
                 0 => format!("i32 {}", out.compute("call i32 @__surety_argument_count()")),
                 _ => "ptr @argv_of_main".to_owned(),
             };
             let arguments: Vec<_> = (0..main.parameters().len()).map(argument).collect();
-            out.line(&format!(
-                "  call void @main({})\n  call void @__surety_exit()\n  ret void\n}}",
-                arguments.join(", ")
-            ));
+            out.emit(&format!("call void @main({})", arguments.join(", ")));
+            if self.defines(module, DESTROY_STATICS) {
+                out.emit(&format!("call void @{DESTROY_STATICS}()"));
+            }
+            out.line("  call void @__surety_exit()\n  ret void\n}");
             if arguments.len() > 1 {
                 out.line("@argv_of_main = external global [0 x ptr]");
             }
@@ -279,12 +320,31 @@ impl<'t> Linked<'t> {
             || self.host.is_some_and(|host| host.provides(name))
     }
 
+    /// Whether a linker would prefer another module's definition: a strong one, or else the first. The engine would not.
+    fn is_overridden(&self, index: usize, name: &str) -> bool {
+        let rank = |at: usize| {
+            let symbol =
+                self.modules[at].symbols.get(name).filter(|symbol| symbol.is_defined && !symbol.is_internal)?;
+            Some((symbol.is_weak, at))
+        };
+        let own = rank(index).filter(|own| own.0 && self.target == Target::Engine);
+        own.is_some() && (0..self.modules.len()).filter_map(rank).min() != own
+    }
+
+    /// Such a function must not take the place of the real one for the libraries that a replay loads.
+    fn is_in_cpp_runtime(&self, name: &str) -> bool {
+        let runtime = self.modules.last().filter(|module| module.symbols.contains_key(DESTROY_STATICS));
+        let symbol = runtime.and_then(|module| module.symbols.get(name)).filter(|_| !name.starts_with("__surety_"));
+        symbol.is_some_and(|symbol| symbol.is_defined && !symbol.is_internal && !symbol.line.contains(" comdat"))
+    }
+
     /// Whether this is a variable of a known size that nothing defines.
     fn is_foreign(&self, module: &Module, name: &str) -> bool {
         let is_opaque = |ty: &str| module.lines.iter().any(|line| line.strip_prefix(ty) == Some(" = type opaque"));
         let variable = module.symbols.get(name).and_then(|symbol| symbol.variable);
         // A host has no entry of ours to make such a variable arbitrary, so there it stays unknown.
         self.host.is_none()
+            && !CPP_LIBRARY_PREFIXES.iter().any(|start| name.starts_with(start))
             && !self.defines(module, name)
             && variable.is_some_and(|(ty, _)| !ty.starts_with("[0 x") && !is_opaque(ty))
     }

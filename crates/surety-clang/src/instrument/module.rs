@@ -39,6 +39,13 @@ impl<'t> Module<'t> {
         symbol.line.split_once(" c\"")?.1.split('"').next()
     }
 
+    /// The functions that run before `main`.
+    pub fn constructors(&self) -> Vec<&'t str> {
+        let list = self.symbols.get(super::CONSTRUCTORS).map_or("", |symbol| symbol.line);
+        let function = |entry: &'t str| Some(&entry[text::names(entry, '@').next()?][1..]);
+        list.split("{ i32 ").skip(1).filter_map(function).collect()
+    }
+
     /// The variable that a `DILocalVariable` or `DIGlobalVariableExpression` describes.
     pub fn variable(&self, node: &str) -> Option<Source> {
         let node = self.field(node, "var").unwrap_or(node);

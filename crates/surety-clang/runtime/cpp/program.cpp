@@ -1,0 +1,76 @@
+// What a C++ program needs of its runtime. With `containers.cpp`, it is linked as one more of the program's files.
+
+#include <cstdlib>
+#include <exception>
+#include <ios>
+#include <new>
+
+// A program may have its own.
+#define REPLACEABLE __attribute__((weak))
+
+REPLACEABLE void *operator new(size_t size) {
+  void *memory = malloc(size);
+  if (!memory) std::__throw_bad_alloc();
+  return memory;
+}
+REPLACEABLE void *operator new[](size_t size) { return operator new(size); }
+REPLACEABLE void operator delete(void *memory) noexcept { free(memory); }
+REPLACEABLE void operator delete[](void *memory) noexcept { operator delete(memory); }
+REPLACEABLE void operator delete(void *memory, size_t) noexcept { operator delete(memory); }
+REPLACEABLE void operator delete[](void *memory, size_t) noexcept { operator delete[](memory); }
+
+// Handlers are compiled away, so nothing can be said of what follows a throw.
+#define THROWS(what) __surety_unsupported("an exception: " what " is thrown")
+
+namespace std {
+void __throw_out_of_range(const char *) { THROWS("std::out_of_range"); }
+void __throw_length_error(const char *) { THROWS("std::length_error"); }
+void __throw_logic_error(const char *) { THROWS("std::logic_error"); }
+void __throw_bad_function_call() { THROWS("std::bad_function_call"); }
+void __throw_bad_array_new_length() { THROWS("std::bad_array_new_length"); }
+void __throw_bad_alloc() { THROWS("std::bad_alloc"); }
+
+void terminate() noexcept { __surety_fail("assertion", "`std::terminate` is called"); }
+void __glibcxx_assert_fail(const char *, int, const char *, const char *condition) noexcept {
+  __surety_fail("precondition", condition);
+}
+
+// Any use of a stream has no model.
+ios_base::Init::Init() {}
+ios_base::Init::~Init() {}
+} // namespace std
+
+constexpr int MOST_DESTRUCTORS = 64;
+static struct {
+  void (*destroy)(void *), *object;
+} destructors[MOST_DESTRUCTORS];
+static int destructor_count;
+
+extern "C" {
+void *__cxa_allocate_exception(size_t) noexcept { THROWS("an object"); }
+void __cxa_pure_virtual() { __surety_fail("undefined-behaviour", "a pure virtual function is called"); }
+
+int __cxa_guard_acquire(char *guard) {
+  if (guard[1]++) __surety_fail("undefined-behaviour", "a static variable's initialiser reaches its declaration");
+  return 1;
+}
+void __cxa_guard_release(char *guard) { guard[0] = 1; }
+
+int __cxa_atexit(void (*destroy)(void *), void *object, void *) noexcept {
+  if (destructor_count == MOST_DESTRUCTORS) __surety_unsupported("more than 64 static variables with destructors");
+  destructors[destructor_count++] = {destroy, object};
+  return 0;
+}
+
+void __surety_destroy_statics() {
+  while (destructor_count > 0) {
+    auto last = destructors[--destructor_count];
+    last.destroy(last.object);
+  }
+}
+
+REPLACEABLE void exit(int) noexcept {
+  __surety_destroy_statics();
+  __surety_exit();
+}
+}

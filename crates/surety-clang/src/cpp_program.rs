@@ -1,0 +1,38 @@
+//! C++ files as parts of a program. They have no contracts, so clang reads them as they are, after a prelude.
+
+use std::path::Path;
+use std::process::Command;
+
+use surety_process::Scratch;
+
+use crate::Error;
+use crate::build::{PRELUDE, TO_TEXT, Unit};
+use crate::clang::{self, Clang};
+
+const MACROS: &str = include_str!("../runtime/cpp/program.hpp");
+const RUNTIME: [&str; 2] = [include_str!("../runtime/cpp/program.cpp"), include_str!("../runtime/cpp/containers.cpp")];
+/// With no built-in functions, clang cannot take a program's own `strlen` for the library's.
+const DIALECT: [&str; 4] = ["-xc++", "-std=gnu++17", "-fignore-exceptions", "-fno-builtin"];
+
+pub fn is_cpp(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| ["cc", "cpp", "cxx"].iter().any(|known| extension == *known))
+}
+
+/// The unit that a program with any C++ in it is linked with, after its own.
+pub fn cpp_runtime(clang: &Clang) -> Result<Unit, Error> {
+    let source = declarations() + &RUNTIME.concat();
+    let flags = [&DIALECT[..], &TO_TEXT, &["-fno-discard-value-names"]].concat();
+    let text = clang.translate_own(clang.command().args(flags), &source)?;
+    let text = String::from_utf8_lossy(&text).into_owned();
+    Ok(Unit { path: "Surety's C++ runtime".into(), text, ..Unit::default() })
+}
+
+/// Makes the command read C++. The prelude is written into `scratch`.
+pub(crate) fn set_dialect(command: &mut Command, scratch: &Scratch) -> Result<(), Error> {
+    command.args(DIALECT).arg("-include").arg(clang::write(scratch, "prelude.hpp", &(declarations() + MACROS))?);
+    Ok(())
+}
+
+fn declarations() -> String {
+    format!("#pragma clang system_header\n#define _Bool bool\nextern \"C\" {{\n{PRELUDE}}}\n")
+}
