@@ -156,7 +156,8 @@ fn formulas_pass_the_same_gate() {
 #[test]
 fn each_limit_on_size_is_stated_and_can_be_reached() {
     let effect = |text: String| program(&[&[&text]], &["true"]);
-    let limits: [(usize, &str, &dyn Fn(usize) -> Value); 7] = [
+    type OfSize<'f> = &'f dyn Fn(usize) -> Value;
+    let limits: [(usize, &str, OfSize); 7] = [
         (198, "at most 400 tokens", &|n| effect(format!("x = 1{};", " + 1".repeat(n)))),
         (39, "at most 40 levels", &|n| effect(format!("x = {}1{}", "(".repeat(n), ")".repeat(n)))),
         (100, "at most 100 characters", &|n| effect(format!("debit = {}", "9".repeat(n)))),
