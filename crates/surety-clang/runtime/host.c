@@ -8,6 +8,11 @@
 #include <unistd.h>
 
 typedef void Replay(void *harness, const char *tape, const char *report);
+typedef void Seam(unsigned number, void *result, void **arguments);
+
+static Seam *seam;
+
+void __surety_seam(unsigned number, void *result, void **arguments) { seam(number, result, arguments); }
 
 int main(int count, char **arguments) {
   if (count < 6) return 1;
@@ -21,5 +26,6 @@ int main(int count, char **arguments) {
     fprintf(stderr, "%s\n", dlerror());
     return 1;
   }
+  seam = (Seam *)dlsym(library, "__surety_seam");
   replay(harness, "", arguments[4]);
 }

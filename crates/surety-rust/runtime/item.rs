@@ -18,6 +18,8 @@ impl Item {
     pub const SHAPE: u32 = 3;
     /// The end of the result, of a parameter's memory or of a global.
     pub const END: u32 = 4;
+    /// The end of the calls of seams, which come first.
+    pub const CALLS: u32 = 5;
 
     /// Integers of one width agree by their bits, as `char` and `u8` must, and others by their value.
     pub fn agrees_with(self, other: Item) -> bool {

@@ -16,6 +16,7 @@ pub mod item;
 #[cfg(any(surety_engine, test))]
 mod models;
 mod observe;
+pub mod seams;
 pub mod sides;
 mod source;
 

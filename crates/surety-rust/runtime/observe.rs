@@ -36,6 +36,21 @@ impl Observer {
         self.say("\n");
     }
 
+    /// Adds a call of a seam.
+    pub(crate) fn call(&mut self, seam: usize, name: &str, arguments: Fields) {
+        self.push(Item::SHAPE, 64, seam as u64);
+        self.say("calls ");
+        self.record(name, arguments);
+        self.say(if arguments.is_empty() { "()\n" } else { "\n" });
+    }
+
+    /// The items of a value, which tell NaNs apart.
+    pub(crate) fn exact_items(value: &dyn Observe) -> Vec<Item> {
+        let mut observer = Observer::new(mode::EXACT_NAN);
+        value.observe(&mut observer);
+        observer.items
+    }
+
     pub fn variant(&mut self, name: &str, fields: Fields) {
         let hash = name
             .bytes()

@@ -1,6 +1,6 @@
 //! Runs two implementations on one input and compares what they leave, and what the code for each side calls.
 
-pub use crate::observe::{Observe, Observer};
+pub use crate::observe::{Fields, Observe, Observer};
 
 use crate::Source;
 use crate::item::mode;
@@ -120,6 +120,14 @@ pub unsafe fn c_string(start: *const u8) -> Option<&'static CStr> {
     }
 }
 
+/// The string that is passed to a seam.
+///
+/// # Safety
+/// As for [`c_string`].
+pub unsafe fn c_text(start: *const u8) -> &'static CStr {
+    unsafe { c_string(start) }.unwrap_or_else(|| lacks("a null string as an argument of a seam"))
+}
+
 /// The name of an input, and where its memory starts and ends.
 pub type Span = (&'static str, usize, usize);
 
@@ -173,9 +181,9 @@ fn counted(length: usize) -> usize {
 pub use crate::batch::run_batch;
 
 #[cfg(not(surety_engine))]
-fn lacks(_: &str) -> ! {
+pub(crate) fn lacks(_: &str) -> ! {
     crate::reject()
 }
 
 #[cfg(surety_engine)]
-use crate::comparison::lacks;
+pub(crate) use crate::comparison::lacks;

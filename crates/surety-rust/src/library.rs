@@ -26,6 +26,7 @@ const RUNTIME: &[(&str, &str)] = embedded![
     "comparison.rs",
     "item.rs",
     "observe.rs",
+    "seams.rs",
     "sides.rs"
 ];
 

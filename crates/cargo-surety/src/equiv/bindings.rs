@@ -13,6 +13,8 @@ pub struct Bindings {
     /// The text of each namespace.
     modules: BTreeMap<String, String>,
     type_names: HashSet<String>,
+    /// For each seam, the statement that answers a call from C.
+    seams: Vec<String>,
     /// How C declares each function.
     pub declarations: HashMap<String, String>,
 }
@@ -41,8 +43,21 @@ impl Bindings {
         globals.iter().for_each(|global| binder.global(global));
     }
 
+    /// Seams are numbered in the order that they are added. Each gets a function whose body the pair then sets aside.
+    pub fn add_seam(&mut self, interface: &Interface, function: &Function) {
+        Binder { bindings: self, records: &interface.records, names: HashMap::new() }.seam(function);
+    }
+
     pub fn text(&self) -> String {
         let mut text = String::new();
+        if !self.seams.is_empty() {
+            let arms: String =
+                self.seams.iter().enumerate().map(|(number, it)| format!("{number} => {it},\n")).collect();
+            text += &format!(
+                "#[no_mangle]\nunsafe extern \"C\" fn __surety_seam(number: u32, result: *mut u8, arguments: *const *const u8) \
+                 {{\nmatch number {{\n{arms}_ => {{}}\n}}\n}}\n"
+            );
+        }
         let mut open: Vec<&str> = Vec::new();
         for (path, items) in &self.modules {
             let wanted: Vec<&str> = path.split(' ').filter(|segment| !segment.is_empty()).collect();
@@ -69,7 +84,7 @@ impl Binder<'_> {
             declared.push(format!("{}: {}", name(parameter), self.ty(ty)));
             addresses += &format!(", &raw const {} as _", name(parameter));
         }
-        let result = if function.result == Type::Void { "()".to_owned() } else { self.ty(&function.result) };
+        let result = self.result(function);
         let (shim, slots) = (shim_symbol(function), ", _: *const u8".repeat(declared.len()));
         let item = format!(
             "pub unsafe fn {}({}) -> {result} {{\n    \
@@ -82,6 +97,22 @@ impl Binder<'_> {
         );
         self.bindings.push(namespace, item);
         self.bindings.declarations.insert(function.name.clone(), function.declaration.clone());
+    }
+
+    fn seam(&mut self, function: &Function) {
+        let (mut declared, mut arguments) = (String::new(), String::new());
+        for (index, (parameter, ty)) in function.parameters.iter().enumerate() {
+            let ty = self.ty(ty);
+            declared += &format!("{}: {ty}, ", name(parameter));
+            arguments += &format!("(*arguments.add({index}) as *const {ty}).read(), ");
+        }
+        let (own_name, result) = (name(&function.name), self.result(function));
+        self.bindings.push("", format!("pub fn {own_name}({declared}) -> {result} {{ unreachable!() }}\n"));
+        self.bindings.seams.push(format!("(result as *mut {result}).write(crate::{own_name}({arguments}))"));
+    }
+
+    fn result(&mut self, function: &Function) -> String {
+        if function.result == Type::Void { "()".to_owned() } else { self.ty(&function.result) }
     }
 
     fn global(&mut self, global: &Global) {

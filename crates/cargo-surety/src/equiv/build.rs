@@ -3,7 +3,7 @@
 use super::bindings::{self, Bindings};
 use super::load::{Loaded, Loader};
 use super::partners::{own_name, words};
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, bail};
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -35,7 +35,7 @@ struct Foreign<'a> {
 /// A side that has been read, once its crate has been taken from it.
 pub enum Input<'a> {
     Rust(Box<Subject>),
-    C(&'a Clang, &'a [SideFile]),
+    C(&'a Clang, &'a [SideFile], &'a [String]),
 }
 
 impl<'a> Build<'a> {
@@ -51,9 +51,9 @@ impl<'a> Build<'a> {
         for (number, input) in inputs.into_iter().enumerate() {
             subjects.push(match input {
                 Input::Rust(subject) => *subject,
-                Input::C(clang, files) => {
+                Input::C(clang, files, seams) => {
                     let wanted = Wanted::new(request, number, &global_names[1 - number]);
-                    let side = sides[number].insert(wanted.select(clang, files, &mut unbound[number]));
+                    let side = sides[number].insert(wanted.select(clang, files, seams, &mut unbound[number]));
                     bind(loader, side, &scratch.path().join(format!("c{number}.rs")), request)?
                 }
             });
@@ -100,7 +100,7 @@ impl<'a> Input<'a> {
     pub fn take(loaded: &'a mut Loaded) -> anyhow::Result<Input<'a>> {
         match loaded {
             Loaded::Rust(subject) => subject.take().map(Input::Rust).context("a crate is built once"),
-            Loaded::C(clang, files) => Ok(Input::C(clang, files)),
+            Loaded::C(clang, files, seams) => Ok(Input::C(clang, files, seams)),
         }
     }
 
@@ -108,7 +108,7 @@ impl<'a> Input<'a> {
     fn global_names(&self) -> BTreeSet<String> {
         match self {
             Input::Rust(subject) => subject.static_names().map(str::to_lowercase).collect(),
-            Input::C(_, files) => {
+            Input::C(_, files, _) => {
                 files.iter().flat_map(|it| &it.interface.globals).map(|it| it.name.to_lowercase()).collect()
             }
         }
@@ -135,6 +135,7 @@ impl<'r> Wanted<'r> {
         &self,
         clang: &'a Clang,
         files: &'a [SideFile],
+        seams: &'a [String],
         unbound: &mut Vec<(String, &'static str)>,
     ) -> Side<'a> {
         let all_functions = || files.iter().flat_map(|file| &file.interface.functions);
@@ -152,16 +153,26 @@ impl<'r> Wanted<'r> {
             self.globals.contains(&global.name.to_lowercase()) && !global.name.contains(':') && namesakes.count() == 1
         };
         let mut select = |file: &'a SideFile| {
-            let wanted = file.interface.functions.iter().filter(|it| self.functions.contains(own_name(&it.name)));
+            let is_wanted = |it: &&Function| self.functions.contains(own_name(&it.name)) && !seams.contains(&it.name);
+            let wanted = file.interface.functions.iter().filter(is_wanted);
             (file, wanted.filter(&mut is_bound).collect(), file.interface.globals.iter().filter(is_paired).collect())
         };
-        Side { clang, files: files.iter().map(&mut select).collect() }
+        Side { clang, files: files.iter().map(&mut select).collect(), seams }
     }
 }
 
 fn bind(loader: &Loader, side: &Side, path: &Path, request: &PairsRequest) -> anyhow::Result<Subject> {
     let mut bindings = Bindings::default();
     side.files.iter().for_each(|(file, functions, globals)| bindings.add(&file.interface, functions, globals));
+    for name in side.seams {
+        let known = side.files.iter().find_map(|(file, ..)| Some((&file.interface, file.interface.callee(name)?)));
+        let (interface, function) =
+            known.with_context(|| format!("the C side neither defines nor calls the seam `{name}`"))?;
+        if let Some(why) = bindings::obstacle(function) {
+            bail!("`{name}` cannot be a seam: {why}");
+        }
+        bindings.add_seam(interface, function);
+    }
     std::fs::write(path, bindings.text()).with_context(|| format!("cannot write {}", path.display()))?;
     let subject = Subject::file(&loader.toolchain, &loader.library, path, Some("2021"), &request.pairings)?;
     Ok(subject.into_bindings(bindings.declarations))

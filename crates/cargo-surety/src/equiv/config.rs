@@ -6,9 +6,11 @@ use anyhow::{Context, bail, ensure};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use std::path::Path;
-use surety_rust::pair::Pairing;
+use surety_rust::pair::{Pairing, Seam};
 
 const VERSION: i64 = 1;
+const USUAL_CALLS: u32 = 4;
+const MOST_CALLS: u32 = 256;
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -19,6 +21,20 @@ pub struct Config {
     pub pairs: Vec<Entry>,
     #[serde(default, rename = "global")]
     pub globals: Vec<Names>,
+    #[serde(default, rename = "seam")]
+    pub seams: Vec<SeamEntry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SeamEntry {
+    left: String,
+    right: Option<String>,
+    #[serde(default)]
+    pure: bool,
+    calls: Option<u32>,
+    #[serde(default)]
+    ignore: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -79,6 +95,18 @@ impl Config {
             pairing.validate()?;
             names.push(pairing.name);
         }
+        let seams: Vec<Seam> = config.seams.iter().map(SeamEntry::seam).collect();
+        for (index, seam) in seams.iter().enumerate() {
+            let name = &seam.functions[0];
+            ensure!((1..=MOST_CALLS).contains(&seam.calls), "`calls` of the seam `{name}` is not 1 to {MOST_CALLS}");
+            for (side, function) in seam.functions.iter().enumerate() {
+                ensure!(is_path(function), "a seam is the name of a function, and `{function}` is none");
+                ensure!(
+                    seams[..index].iter().all(|it| it.functions[side] != *function),
+                    "`{function}` is in two seams"
+                );
+            }
+        }
         Ok(config)
     }
 }
@@ -86,8 +114,8 @@ impl Config {
 impl Entry {
     /// A side that is not given is the function with the pair's name.
     pub fn pairing(&self) -> Pairing {
-        let is_path = |text: &&str| text.chars().all(|c| c.is_alphanumeric() || c == '_' || c == ':');
-        let called = self.left.as_deref().and_then(|left| left.split('(').next()).map(str::trim).filter(is_path);
+        let called =
+            self.left.as_deref().and_then(|left| left.split('(').next()).map(str::trim).filter(|text| is_path(text));
         let name = self.name.as_deref().or(called).unwrap_or_default().to_owned();
         Pairing {
             calls: [&self.left, &self.right].map(|call| call.clone().unwrap_or_else(|| name.clone())),
@@ -109,8 +137,23 @@ impl Entry {
     }
 }
 
+impl SeamEntry {
+    pub fn seam(&self) -> Seam {
+        Seam {
+            functions: [&self.left, self.right.as_ref().unwrap_or(&self.left)].map(String::clone),
+            is_pure: self.pure,
+            calls: self.calls.unwrap_or(USUAL_CALLS),
+            ignore: self.ignore.clone(),
+        }
+    }
+}
+
 impl Names {
     pub fn both(&self) -> [String; 2] {
         [self.left.clone(), self.right.clone()]
     }
+}
+
+fn is_path(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_' || c == ':')
 }

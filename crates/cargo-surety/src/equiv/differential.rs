@@ -46,7 +46,8 @@ impl Job<'_> {
                 if is_suspect && let Some(evidence) = afresh(&runs, pair.leader, tape)? {
                     return Ok(self.divergent(pair, evidence));
                 }
-                let counts = !is_suspect && !both.contains(&&pair::Outcome::TimedOut);
+                let counts = !is_suspect
+                    && !both.iter().any(|it| matches!(it, pair::Outcome::TimedOut | pair::Outcome::Refused));
                 tested.inputs += u64::from(counts);
                 tested.exhaustive &= counts;
             }
@@ -71,6 +72,6 @@ fn outcomes(run: &Run, tapes: &[&[u128]], deadline: Instant) -> anyhow::Result<V
 fn afresh(runs: &[Run; 2], leader: usize, tape: &[u128]) -> anyhow::Result<Option<Evidence>> {
     let outcomes = [runs[0].replay(tape)?, runs[1].replay(tape)?];
     let Some((class, side)) = classify(outcomes.each_ref(), runs[0].setup) else { return Ok(None) };
-    let divergence = divergence(class, side, outcomes.each_ref().map(describe));
+    let divergence = divergence(class, side, [0, 1].map(|it| describe(&outcomes[it], Some(&outcomes[1 - it]))));
     Ok(Some(Evidence { witness: runs[leader].inputs(tape)?, divergence, is_replayed: true }))
 }

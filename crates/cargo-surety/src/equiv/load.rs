@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use surety_clang::side::SideFile;
 use surety_clang::{Clang, Commands};
 use surety_rust::cargo::{Cargo, MANIFEST, Workspace};
-use surety_rust::pair::{Listed, Pairing, Subject};
+use surety_rust::pair::{Listed, PairsRequest, Subject};
 use surety_rust::{Library, Toolchain};
 use walkdir::WalkDir;
 
@@ -24,7 +24,8 @@ pub struct Loader<'a> {
 pub enum Loaded {
     /// It is taken when it is built.
     Rust(Option<Box<Subject>>),
-    C(Clang, Vec<SideFile>),
+    /// With the names of its seams.
+    C(Clang, Vec<SideFile>, Vec<String>),
 }
 
 impl<'a> Loader<'a> {
@@ -36,7 +37,8 @@ impl<'a> Loader<'a> {
     }
 
     /// `char_sign` is `signed` or `unsigned`.
-    pub fn load(&self, side: usize, pairings: &[Pairing], char_sign: Option<&str>) -> anyhow::Result<Loaded> {
+    pub fn load(&self, side: usize, request: &PairsRequest, char_sign: Option<&str>) -> anyhow::Result<Loaded> {
+        let pairings = &request.pairings;
         let Arguments { left, right, c, edition, cargo, .. } = self.arguments;
         let (place, more) = if side == 0 { (left, &c.left_files) } else { (right, &c.right_files) };
         let compiled = match place {
@@ -53,7 +55,8 @@ impl<'a> Loader<'a> {
                     let subject = Subject::file(&self.toolchain, &self.library, &path, edition.as_deref(), pairings)?;
                     return Ok(Loaded::Rust(Some(Box::new(subject))));
                 } else {
-                    return self.load_c(&[std::slice::from_ref(place), more].concat(), char_sign);
+                    let seams = request.seams.iter().map(|seam| seam.functions[side].clone()).collect();
+                    return self.load_c(&[std::slice::from_ref(place), more].concat(), char_sign, seams);
                 }
             }
         };
@@ -67,7 +70,7 @@ impl<'a> Loader<'a> {
         Ok(Loaded::Rust(Some(Box::new(subject))))
     }
 
-    fn load_c(&self, places: &[Place], char_sign: Option<&str>) -> anyhow::Result<Loaded> {
+    fn load_c(&self, places: &[Place], char_sign: Option<&str>, seams: Vec<String>) -> anyhow::Result<Loaded> {
         let (c, mut paths) = (&self.arguments.c, Vec::new());
         for place in places {
             paths.extend(c_files(&self.path(place)?)?);
@@ -79,9 +82,10 @@ impl<'a> Loader<'a> {
         }
         flags.extend(char_sign.map(|sign| format!("-f{sign}-char")));
         let clang = Clang::find()?;
-        let read = |path: &PathBuf| SideFile::read(&clang, path, [commands.flags(path), flags.clone()].concat());
+        let read =
+            |path: &PathBuf| SideFile::read(&clang, path, [commands.flags(path), flags.clone()].concat(), &seams);
         let files = paths.iter().map(read).collect::<Result<_, _>>()?;
-        Ok(Loaded::C(clang, files))
+        Ok(Loaded::C(clang, files, seams))
     }
 
     fn path(&self, place: &Place) -> anyhow::Result<PathBuf> {
@@ -101,7 +105,7 @@ impl Loaded {
     pub fn functions(&self) -> Vec<Listed> {
         let files = match self {
             Loaded::Rust(subject) => return subject.iter().flat_map(|subject| subject.functions()).collect(),
-            Loaded::C(_, files) => files,
+            Loaded::C(_, files, _) => files,
         };
         let mut listed: Vec<Listed> = Vec::new();
         for file in files {

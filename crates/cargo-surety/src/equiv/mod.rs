@@ -16,12 +16,12 @@ pub use arguments::Arguments;
 
 use crate::suite::feed;
 use crate::{Status, terminal, workers};
-use anyhow::{anyhow, bail};
+use anyhow::{anyhow, bail, ensure};
 use build::{Build, Input};
 use config::Config;
 use decide::Job;
 use load::{Loaded, Loader};
-use partners::{Partners, by_name, is_named};
+use partners::{Partners, by_name, called, is_named};
 use report::{Outcome, Report};
 use surety_rust::pair::{Pairing, PairsRequest, Setup};
 
@@ -51,24 +51,35 @@ fn compare(arguments: &Arguments) -> anyhow::Result<Report> {
         pairings: given,
         assume: arguments.assume.clone(),
         globals: config.globals.iter().map(config::Names::both).collect(),
+        seams: config.seams.iter().map(config::SeamEntry::seam).collect(),
         private: arguments.private,
     };
     request.validate()?;
+    for seam in &request.seams {
+        let is_compared = |pairing: &Pairing| (0..2).any(|side| called(&pairing.calls[side]) == seam.functions[side]);
+        ensure!(
+            !request.pairings.iter().any(is_compared),
+            "`{}` is a seam, so it cannot be compared",
+            seam.functions[0]
+        );
+    }
 
     let loader = Loader::new(arguments)?;
     let signs = arguments.c.char_sign.map_or(vec![None], |signs| signs.names().iter().copied().map(Some).collect());
     let mut loaded = Vec::new();
     for &sign in &signs {
-        loaded.push([loader.load(0, &request.pairings, sign)?, loader.load(1, &request.pairings, sign)?]);
+        loaded.push([loader.load(0, &request, sign)?, loader.load(1, &request, sign)?]);
         // Without C, the sign of `char` changes nothing.
         if !has_c(&loaded[0]) {
             break;
         }
     }
-    let partners = Partners {
-        functions: loaded[0].each_ref().map(Loaded::functions),
-        pairs_private: arguments.private || has_c(&loaded[0]),
-    };
+    // A seam equals its partner by assumption, which is no proof.
+    let functions = [0, 1].map(|side| {
+        let is_seam = |name: &str| request.seams.iter().any(|seam| is_named(name, &seam.functions[side]));
+        loaded[0][side].functions().into_iter().filter(|function| !is_seam(&function.name)).collect()
+    });
+    let partners = Partners { functions, pairs_private: arguments.private || has_c(&loaded[0]) };
     let mut pairings =
         if arguments.pairs.is_empty() { partners.pairings(&request.pairings) } else { request.pairings.clone() };
     let is_whole = arguments.pairs.is_empty() && arguments.functions.is_empty();

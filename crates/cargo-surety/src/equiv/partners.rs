@@ -81,6 +81,6 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
 }
 
-fn called(call: &str) -> &str {
+pub fn called(call: &str) -> &str {
     call.split('(').next().unwrap_or(call).trim()
 }

@@ -42,8 +42,10 @@ impl Job<'_> {
         let outcomes = [replay(0), replay(1)].map(|it| it.context("a difference was found, but cannot be replayed"));
         let [left, right] = outcomes;
         let outcomes = [left?, right?];
-        let mut texts =
-            outcomes.each_ref().map(|it| it.as_ref().map_or("was not run, as it has no model".into(), describe));
+        let mut texts = [0, 1].map(|side| match &outcomes[side] {
+            Some(outcome) => describe(outcome, outcomes[1 - side].as_ref()),
+            None => "was not run, as it has no model".to_owned(),
+        });
         let input = witness.join(", ");
 
         let mut undefined = None;
@@ -116,6 +118,7 @@ pub fn classify(outcomes: [&pair::Outcome; 2], setup: Setup) -> Option<(Class, O
         [Panicked { .. } | Ended(_), Returned { .. }] => Some((Class::Panic, Some(0))),
         [Returned { .. }, Panicked { .. } | Ended(_)] => Some((Class::Panic, Some(1))),
         [Returned { items: left, .. }, Returned { items: right, .. }] => match left.difference(right)? {
+            Difference::Calls => Some((Class::Calls, None)),
             Difference::Result => Some((Class::Value, None)),
             Difference::Memory => Some((Class::Memory, None)),
         },
@@ -127,13 +130,20 @@ pub fn divergence(class: Class, side: Option<usize>, [left, right]: [String; 2])
     Divergence { class, side: side.map(|side| SIDES[side]), outcomes: Sides { left, right } }
 }
 
-pub fn describe(outcome: &pair::Outcome) -> String {
+/// Memory that the other side leaves the same is not mentioned.
+pub fn describe(outcome: &pair::Outcome, other: Option<&pair::Outcome>) -> String {
     match outcome {
         pair::Outcome::Returned { text, .. } => {
-            let (result, memory) = text.trim_start_matches("result = ").split_once('\n').unwrap_or_default();
-            let memory = memory.lines().filter(|line| !(line.starts_with("the byte after ") && line.ends_with(" = 0")));
-            let leaves = memory.map(|line| format!(", leaves {line}")).collect::<String>();
-            if result == "()" { format!("returns{leaves}") } else { format!("returns {result}{leaves}") }
+            let is_news = |line: &&str| match other {
+                Some(pair::Outcome::Returned { text, .. }) => !text.lines().any(|other| other == *line),
+                _ => !(line.starts_with("the byte after ") && line.ends_with(" = 0")),
+            };
+            let lines: Vec<&str> = text.lines().collect();
+            let (calls, rest) = lines.split_at(lines.iter().take_while(|line| line.starts_with("calls ")).count());
+            let result = rest.iter().take(1).map(|line| line.replacen("result =", "returns", 1));
+            let result = result.map(|it| if it == "returns ()" { "returns".to_owned() } else { it });
+            let memory = rest.iter().skip(1).copied().filter(is_news).map(|line| format!("leaves {line}"));
+            calls.iter().map(|&call| call.to_owned()).chain(result).chain(memory).collect::<Vec<_>>().join(", ")
         }
         pair::Outcome::Panicked { message, file, line } => format!("panics at {file}:{line}: {message}"),
         pair::Outcome::Refused => "refuses the input".to_owned(),

@@ -69,6 +69,7 @@ pub struct Divergence {
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Class {
+    Calls,
     Value,
     Memory,
     Panic,
@@ -111,6 +112,7 @@ impl Divergence {
     pub fn summary(&self) -> String {
         let side = self.side.unwrap_or_default();
         match self.class {
+            Class::Calls => "the calls of seams differ".to_owned(),
             Class::Value => "the results differ".to_owned(),
             Class::Memory => "the memory left behind differs".to_owned(),
             Class::Panic => format!("only the {side} side panics"),

@@ -3,6 +3,7 @@
 mod audits;
 mod caps;
 mod ledger;
+mod pairs;
 mod suite;
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,4 +1,4 @@
-// Pasted after the random functions, with a `judge_all` that calls `judge` on each, to make a program of its own.
+// Pasted after the random functions, with a `judge_all` that calls a judge on each, to make a program of its own.
 
 fn main() {
     std::panic::set_hook(Box::new(|_| {}));
@@ -6,7 +6,7 @@ fn main() {
 }
 
 /// Runs a function on every input, and prints its verdict and whether it panics on at most 1% of them.
-fn judge<T: Domain>(function: impl Fn(T)) {
+fn judge<T: Domain>(function: impl Fn(T) -> u8) {
     let inputs = T::all();
     let few = inputs.len() / 100;
     let (mut verdict, mut panics) = ("VERIFIED", 0);
@@ -21,6 +21,24 @@ fn judge<T: Domain>(function: impl Fn(T)) {
         }
     }
     println!("{verdict} {}", (1..=few).contains(&panics));
+}
+
+/// Runs two functions on every input, and prints their verdict on all, and on those for which the left returns.
+fn judge_pair<T: Domain>(left: impl Fn(T) -> u8, right: impl Fn(T) -> u8) {
+    let (mut everywhere, mut where_left_returns) = ("VACUOUS", "VACUOUS");
+    for input in T::all() {
+        let run = |side: &dyn Fn(T) -> u8| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| side(input.clone())));
+        let (expected, found) = (run(&left).ok(), run(&right).ok());
+        for (verdict, counts) in [(&mut everywhere, expected.or(found).is_some()), (&mut where_left_returns, expected.is_some())] {
+            if counts && *verdict != "DIVERGENT" {
+                *verdict = if expected == found { "EQUIVALENT" } else { "DIVERGENT" };
+            }
+        }
+        if where_left_returns == "DIVERGENT" {
+            break;
+        }
+    }
+    println!("{everywhere} {where_left_returns}");
 }
 
 trait Domain: Clone {

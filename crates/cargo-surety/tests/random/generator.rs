@@ -115,7 +115,7 @@ pub fn function(name: &str, random: &mut Rng) -> Function {
     lines.push(generator.expand("$u8", 2));
     Function {
         source: format!("fn {name}({parameters}) -> u8 {{\n    {}\n}}\n", lines.join("\n    ")),
-        closure: format!("|{pattern}| {{ {name}({arguments}); }}"),
+        closure: format!("|{pattern}| {name}({arguments})"),
     }
 }
 

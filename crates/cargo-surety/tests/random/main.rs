@@ -4,6 +4,7 @@
 
 mod expressions;
 mod generator;
+mod pairs;
 #[path = "../support/mod.rs"]
 mod support;
 

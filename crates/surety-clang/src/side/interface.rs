@@ -8,6 +8,8 @@ use crate::is_user_file;
 #[derive(Default)]
 pub struct Interface {
     pub functions: Vec<Function>,
+    /// Those that are only declared, and were asked for.
+    pub declared: Vec<Function>,
     /// Those that are not constant.
     pub globals: Vec<Global>,
     pub records: Vec<Record>,
@@ -77,6 +79,9 @@ pub struct Field {
     pub offset: u64,
 }
 
+/// How the names start of the pointers that bring the type of a declared function into the debug information.
+pub(super) const TYPE_OF: &str = "__surety_type_of_";
+
 struct Reader<'t> {
     nodes: HashMap<&'t str, &'t str>,
     records: Vec<Record>,
@@ -84,6 +89,11 @@ struct Reader<'t> {
 }
 
 impl Interface {
+    /// The function of this name, whether it is defined or only declared.
+    pub fn callee(&self, name: &str) -> Option<&Function> {
+        self.functions.iter().chain(&self.declared).find(|function| function.name == name)
+    }
+
     pub(super) fn read(module: &str) -> Interface {
         let nodes: Vec<_> =
             module.lines().filter(|line| line.starts_with('!')).filter_map(|line| line.split_once(" = ")).collect();
@@ -97,17 +107,20 @@ impl Interface {
         {
             names.insert((reader.field(node, "scope"), reader.number(node, "arg")), reader.name(node));
         }
-        let (mut functions, mut globals) = (Vec::new(), Vec::new());
+        let (mut functions, mut declared, mut globals) = (Vec::new(), Vec::new(), Vec::new());
         for &(node, text) in &nodes {
             if text.starts_with("distinct !DISubprogram") {
                 functions
                     .extend(reader.function(node, &|place| names.get(&(Some(node), Some(place))).copied().flatten()));
             } else if text.starts_with("distinct !DIGlobalVariable(") {
-                globals.extend(reader.global(node));
+                match reader.name(node).and_then(|name| name.strip_prefix(TYPE_OF)) {
+                    Some(name) => declared.extend(reader.declared(node, name)),
+                    None => globals.extend(reader.global(node)),
+                }
             }
         }
         functions.sort_by(|a: &Function, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
-        Interface { functions, globals, records: reader.records }
+        Interface { functions, declared, globals, records: reader.records }
     }
 }
 
@@ -115,7 +128,17 @@ impl<'t> Reader<'t> {
     /// `name_of` gives the name of a parameter, counting from 1.
     fn function(&mut self, node: &'t str, name_of: &dyn Fn(u64) -> Option<&'t str>) -> Option<Function> {
         let (name, file) = (self.qualified_name(node)?, self.user_file(node)?);
-        let mut types = self.list(self.field(self.field(node, "type")?, "types")?);
+        let (line, signature) = (self.number(node, "line")? as u32, self.field(node, "type")?);
+        Some(Function { file, line, ..self.signature(name, signature, name_of)? })
+    }
+
+    /// `node` is a variable that points to such a function.
+    fn declared(&mut self, node: &'t str, name: &str) -> Option<Function> {
+        self.signature(name.to_owned(), self.field(self.field(node, "type")?, "baseType")?, &|_| None)
+    }
+
+    fn signature(&mut self, name: String, node: &str, name_of: &dyn Fn(u64) -> Option<&'t str>) -> Option<Function> {
+        let mut types = self.list(self.field(node, "types")?);
         let is_variadic = types.len() > 1 && types.pop_if(|last| *last == "null").is_some();
         let (&result, types) = types.split_first()?;
         let (mut parameters, mut declared) = (Vec::new(), Vec::new());
@@ -128,10 +151,10 @@ impl<'t> Reader<'t> {
             declaration: self.declare(result, &format!("{name}({})", declared.join(", "))),
             result: self.ty(result, None),
             is_variadic: is_variadic && !parameters.is_empty(),
-            line: self.number(node, "line")? as u32,
+            line: 0,
             name,
             parameters,
-            file,
+            file: String::new(),
         })
     }
 

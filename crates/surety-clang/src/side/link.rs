@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::shims::PREFIX;
+use super::shims::{PREFIX, STAND_IN};
 use crate::instrument::text;
 
 /// The functions that go to the runtime's model of that name. Those that read or write the world outside have none
 /// here, since two sides could differ in that and not be seen to.
 const MODELLED: [&str; 9] = ["malloc", "calloc", "realloc", "free", "strdup", "strndup", "abs", "labs", "llabs"];
+const MODEL: &str = "__surety_model_";
 /// The ways in which an assertion fails, which all count as a panic does.
 const ABORTING: [&str; 4] =
     ["__assert_fail", "__assert_rtn", "_ZSt21__glibcxx_assert_failPKciS0_S0_", "_ZSt9terminatev"];
@@ -33,15 +34,11 @@ pub(super) fn has_constructors(modules: &[String]) -> bool {
 }
 
 pub(super) fn for_engine(modules: &[String]) -> Vec<String> {
-    let mut modules = prune(modules, &|name, is_defined| {
-        let is_modelled = !is_defined && (MODELLED.contains(&name) || name.starts_with("__ubsan_handle_"));
-        is_modelled.then(|| format!("__surety_model_{name}"))
-    });
+    let mut modules =
+        prune(modules, &|name, is_defined| (!is_defined && is_modelled(name)).then(|| format!("{MODEL}{name}")));
     for module in &mut modules {
         for name in ABORTING.iter().filter(|name| module.contains(&format!("@{name}("))).collect::<Vec<_>>() {
-            let declaration =
-                module.lines().find(|line| line.starts_with("declare ") && line.contains(&format!("@{name}(")));
-            let Some(declaration) = declaration.map(str::to_owned) else { continue };
+            let Some(declaration) = declaration(module, name).map(str::to_owned) else { continue };
             let signature = declaration["declare ".len()..].split_inclusive(')').next().unwrap_or_default();
             let signature = numbered(signature);
             *module = module.replace(
@@ -64,6 +61,34 @@ pub(super) fn for_native(modules: &[String]) -> Vec<String> {
             && name.starts_with(|first: char| first == '_' || first.is_ascii_alphabetic()))
         .then(|| format!("side.{name}"))
     })
+}
+
+/// The runtime with its other models hidden, since the engine finds a model by the name of a missing function.
+pub(super) fn without_surroundings(runtime: &str) -> String {
+    let hide =
+        |name: &str| name.strip_prefix(MODEL).filter(|it| !is_modelled(it)).map(|it| format!("__surety_hidden_{it}"));
+    runtime.lines().map(|line| text::rename(line, '@', hide) + "\n").collect()
+}
+
+/// Sends every use of a seam to its stand-in.
+pub(super) fn cut_seams(module: String, seams: &[String]) -> String {
+    let is_cut = |seam: &&String| module.contains(&format!("@{STAND_IN}{seam}("));
+    let seams: HashSet<&str> = seams.iter().filter(is_cut).map(String::as_str).collect();
+    if seams.is_empty() {
+        return module;
+    }
+    let stand_in = |name: &str| seams.contains(name).then(|| format!("{STAND_IN}{name}"));
+    let kept = pieces(&module).into_iter().filter(|piece| !seams.contains(piece.name));
+    kept.flat_map(|piece| piece.text.lines()).map(|line| text::rename(line, '@', stand_in) + "\n").collect()
+}
+
+/// The line that declares a function which the module does not define.
+pub(super) fn declaration<'t>(module: &'t str, name: &str) -> Option<&'t str> {
+    module.lines().find(|line| line.starts_with("declare ") && line.contains(&format!("@{name}(")))
+}
+
+fn is_modelled(name: &str) -> bool {
+    MODELLED.contains(&name) || name.starts_with("__ubsan_handle_")
 }
 
 /// A signature with a name for each parameter.

@@ -11,6 +11,7 @@ mod shims;
 pub use interface::{Field, Function, Global, Interface, Record, Type};
 pub use shims::{address_symbol, shim_symbol};
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use surety_ir::Module;
 use surety_process::Scratch;
 
+use self::interface::TYPE_OF;
 use crate::clang::{self, Clang};
 use crate::{Error, Options};
 
@@ -42,6 +44,8 @@ pub struct SideFile {
 pub struct Side<'a> {
     pub clang: &'a Clang,
     pub files: Vec<(&'a SideFile, Vec<&'a Function>, Vec<&'a Global>)>,
+    /// The functions whose calls go to `__surety_seam`, with their number here and the addresses that a shim takes.
+    pub seams: &'a [String],
 }
 
 /// A side built natively, as a program that loads its driver.
@@ -55,14 +59,27 @@ impl SideFile {
         is_cpp(path) || path.extension().is_some_and(|extension| extension == "c" || extension == "h")
     }
 
-    /// `flags` are for clang's preprocessor, or choose a dialect.
-    pub fn read(clang: &Clang, path: &Path, flags: Vec<String>) -> Result<SideFile, Error> {
+    /// `flags` are for clang's preprocessor, or choose a dialect. `seams` are described even if they are only declared.
+    pub fn read(clang: &Clang, path: &Path, flags: Vec<String>, seams: &[String]) -> Result<SideFile, Error> {
         std::fs::File::open(path).map_err(Error::file(path))?;
+        if is_cpp(path) && !seams.is_empty() {
+            return Err(Error::File { path: path.to_owned(), problem: "a side in C++ cannot have seams".to_owned() });
+        }
         let mut file = SideFile { path: path.to_owned(), interface: Interface::default(), flags };
-        let describe =
-            |flags: &[&str]| text(file.command(clang).args(["-g", "-O0"]).args(flags).arg(file.argument()), path);
-        // This flag brings out unused `static` functions. Some headers do not compile under it.
-        let module = describe(&["-femit-all-decls"]).or_else(|_| describe(&[]))?;
+        file.flags.extend(seams.iter().map(|name| format!("-fno-builtin-{name}")));
+        let describe = |sources: &[&OsStr]| {
+            let with = |flags: &[&str]| text(file.command(clang).args(["-g", "-O0"]).args(flags).args(sources), path);
+            // This flag brings out unused `static` functions. Some headers do not compile under it.
+            with(&["-femit-all-decls"]).or_else(|_| with(&[]))
+        };
+        let mut module = describe(&[file.argument().as_ref()])?;
+        let declared = seams.iter().filter(|name| link::declaration(&module, name).is_some());
+        let pointers: String = declared.map(|name| format!("__typeof__({name}) *{TYPE_OF}{name};\n")).collect();
+        if !pointers.is_empty() {
+            let scratch = Scratch::new()?;
+            let pointers = clang::write(&scratch, "pointers", &pointers)?;
+            module = describe(&["-include".as_ref(), file.argument().as_ref(), pointers.as_ref()])?;
+        }
         file.interface = Interface::read(&module);
         Ok(file)
     }
@@ -97,7 +114,7 @@ impl SideFile {
 impl Side<'_> {
     /// The models of the C library and of clang's checks, as LLVM text for [`Side::modules`].
     pub fn runtime(clang: &Clang) -> Result<String, Error> {
-        Options::default().runtime(clang)
+        Ok(link::without_surroundings(&Options::default().runtime(clang)?))
     }
 
     pub fn modules(&self, runtime: &str) -> Result<Vec<Arc<Module>>, Error> {
@@ -142,12 +159,16 @@ impl Side<'_> {
         let not_built_in: Vec<String> = own.chain(NOT_BUILT_IN).map(|name| format!("-fno-builtin-{name}")).collect();
         let compile = |(file, functions, globals): &(&SideFile, Vec<&Function>, Vec<&Global>)| {
             let shims = shims::write(is_cpp(&file.path), &file.interface, functions, globals);
+            let seams = self.seams.iter().enumerate();
+            let seams = seams.filter_map(|(number, name)| Some((number, file.interface.callee(name)?)));
+            let shims = shims + &shims::stand_ins(&file.interface, seams);
             let mut command = file.command(self.clang);
             command.args(TO_TEXT.split(' ')).arg(SANITIZERS).args(flags).args(&not_built_in);
             command.args(
                 file.flags.iter().any(|flag| flag == "-fwrapv").then_some("-fno-sanitize=signed-integer-overflow"),
             );
-            text(command.arg("-include").arg(file.argument()).arg(clang::write(&scratch, "shims", &shims)?), &file.path)
+            command.arg("-include").arg(file.argument()).arg(clang::write(&scratch, "shims", &shims)?);
+            text(&mut command, &file.path).map(|module| link::cut_seams(module, self.seams))
         };
         self.files.iter().map(compile).collect()
     }

@@ -3,6 +3,7 @@
 use super::{Function, Global, Interface, Type};
 
 pub(super) const PREFIX: &str = "__surety_shim_";
+pub(super) const STAND_IN: &str = "__surety_stand_in_";
 
 /// It becomes whatever type a parameter has.
 const CPP_ARGUMENT: &str = "struct __surety_argument {\n  void *address;\n  \
@@ -36,6 +37,29 @@ pub(super) fn write(is_cpp: bool, interface: &Interface, functions: &[&Function]
         text += &format!("{linkage}void *{}(void) {{ return (void *)&{}; }}\n", address_symbol(global), global.name);
     }
     text
+}
+
+/// For each seam, with its number, a function of the same type that hands its calls on.
+pub(super) fn stand_ins<'f>(interface: &Interface, seams: impl Iterator<Item = (usize, &'f Function)>) -> String {
+    let stand_in = |(number, function): (usize, &Function)| {
+        let parameters = function.parameters.iter().enumerate();
+        let declared =
+            parameters.clone().map(|(index, it)| format!("{} __argument{index}", spelling(interface, &it.1)));
+        let addresses: String = parameters.map(|(index, _)| format!("&__argument{index}, ")).collect();
+        let (result, variable, ending) = match &function.result {
+            Type::Void => ("void".to_owned(), "char".to_owned(), ""),
+            ty => (spelling(interface, ty), spelling(interface, ty), "return __result;"),
+        };
+        format!(
+            "void __surety_seam(unsigned, void *, void **);\n\
+             __attribute__((used)) static {result} {STAND_IN}{}({}) {{\n  \
+             {variable} __result;\n  void *__arguments[] = {{{addresses}0}};\n  \
+             __surety_seam({number}, &__result, __arguments);\n  {ending}\n}}\n",
+            function.name,
+            declared.collect::<Vec<_>>().join(", "),
+        )
+    };
+    seams.map(stand_in).collect()
 }
 
 fn body(is_cpp: bool, interface: &Interface, function: &Function) -> String {

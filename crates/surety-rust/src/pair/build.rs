@@ -5,7 +5,7 @@ use super::item::mode;
 use super::native::Binary;
 use super::plan::{self, Plan};
 use super::round::{Planned, Round};
-use super::{PairsRequest, SIDES, Subject, driver};
+use super::{PairsRequest, SIDES, Subject, driver, seams};
 use crate::build::{Builder, Emitted, file_key};
 use crate::generate::Generated;
 use crate::library::unreadable;
@@ -84,8 +84,13 @@ impl Pairs {
         for subject in subjects.iter_mut().filter(|subject| subject.is_edition_open) {
             settle_edition(library, subject)?;
         }
+        let mut cuts = Vec::new();
+        for (number, seam) in request.seams.iter().enumerate() {
+            let refused = |problem| Error::Request { role: "seam".into(), text: seam.functions[0].clone(), problem };
+            cuts.push(seams::cut(&mut subjects, number, seam).map_err(refused)?);
+        }
         let both = subjects.each_ref();
-        let plans: Vec<_> = request.pairings.iter().map(|pairing| plan::plan(both, pairing)).collect();
+        let plans: Vec<_> = request.pairings.iter().map(|pairing| plan::plan(both, pairing, &cuts)).collect();
         let unpaired = |problem| Error::Request { role: "globals".into(), text: "the pair".into(), problem };
         let globals = globals::pair(both, &request.globals).map_err(unpaired)?;
         let planned = Planned { subjects: both, request, plans: &plans, globals: &globals };

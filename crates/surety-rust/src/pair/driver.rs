@@ -116,7 +116,12 @@ impl Drivers<'_> {
             let spans = spans.map(|&at| format!("rt::sides::span({0:?}, &*{0}), ", plan.names[at]));
             lines.push(format!("let __spans = [{}];", spans.collect::<String>()));
         }
-        lines.push(format!("rt::sides::stage(move || unsafe {{\n        let result = {};", own.call));
+        let has_seams = !plan.seams.is_empty();
+        lines.extend(has_seams.then(|| "let __seams = rt::seams::Seams::new(__trial);".to_owned()));
+        lines.extend(plan.seams.iter().map(|(answers, calls)| format!("__seams.add({answers}, {calls});")));
+        lines.push("rt::sides::stage(move || unsafe {".to_owned());
+        lines.extend(has_seams.then(|| "    __seams.enter();".to_owned()));
+        lines.push(format!("    let result = {};", own.call));
         lines.extend(own.output.steps.iter().map(|step| format!("    let result = {step};")));
         lines.push("    result\n    }, move |__result, __observer| {".to_owned());
         lines.extend(self.observations(plan).into_iter().map(|line| format!("    {line}")));
@@ -133,7 +138,8 @@ impl Drivers<'_> {
     }
 
     fn observations(&self, plan: &Plan) -> Vec<String> {
-        let mut lines = vec!["__observer.part(\"result\", __result);".to_owned()];
+        let mut lines = Vec::from_iter(plan.seams.first().map(|_| "__seams.observe(__observer);".to_owned()));
+        lines.push("__observer.part(\"result\", __result);".to_owned());
         for &index in &plan.watched {
             let name = &plan.names[index];
             lines.push(format!("__observer.part({name:?}, &*__watch{index});"));

@@ -20,6 +20,7 @@ mod plan;
 mod request;
 mod results;
 mod round;
+mod seams;
 mod signature;
 mod subject;
 mod types;
@@ -29,7 +30,7 @@ pub use build::{Pair, Pairs, Setup};
 pub use cases::{CaseBounds, Cases};
 pub use globals::{GLOBAL_ACCESSOR, PairedGlobal};
 pub use native::{Difference, Items, Outcome, Run};
-pub use request::{Pairing, PairsRequest};
+pub use request::{Pairing, PairsRequest, Seam};
 pub use subject::{Listed, Subject};
 
 /// What arrays of two are indexed by.

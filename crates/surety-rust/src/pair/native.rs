@@ -37,7 +37,7 @@ pub struct Run<'a> {
 /// What a side did on one input.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
-    /// With a line for the result, and for each piece of memory that is compared.
+    /// With a line for each call of a seam, for the result, and for each piece of memory that is compared.
     Returned {
         items: Items,
         text: String,
@@ -62,6 +62,7 @@ pub struct Items(Vec<Item>);
 /// Where two outcomes first differ.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Difference {
+    Calls,
     Result,
     Memory,
 }
@@ -69,8 +70,12 @@ pub enum Difference {
 impl Items {
     pub fn difference(&self, other: &Items) -> Option<Difference> {
         let agreeing = self.0.iter().zip(&other.0).take_while(|(own, other)| own.agrees_with(**other)).count();
-        let is_past_result = self.0[..agreeing].iter().any(|item| item.kind == Item::END);
-        let place = if is_past_result { Difference::Memory } else { Difference::Result };
+        let (before, after) = self.0.split_at(agreeing);
+        let place = match () {
+            () if after.iter().any(|item| item.kind == Item::CALLS) => Difference::Calls,
+            () if before.iter().any(|item| item.kind == Item::END) => Difference::Memory,
+            () => Difference::Result,
+        };
         (agreeing < self.0.len().max(other.0.len())).then_some(place)
     }
 }

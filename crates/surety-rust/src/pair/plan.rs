@@ -4,6 +4,7 @@ use super::alike::Alike;
 use super::arguments::{self, Argument, Passing};
 use super::inputs::{self, Input};
 use super::results::{self, Output};
+use super::seams::Cut;
 use super::signature::{Callee, Signature};
 use super::{Pairing, SIDES, Subject, request, types};
 use crate::model::{ModuleId, Style, Ty};
@@ -21,6 +22,8 @@ pub(super) struct Plan {
     pub notes: Vec<String>,
     /// The pointers that are taken to lead to one element.
     pub guessed: Vec<String>,
+    /// For each seam, the input that holds its answers, and the most calls.
+    pub seams: Vec<(String, u32)>,
 }
 
 pub(super) struct SidePlan {
@@ -37,12 +40,23 @@ pub(super) struct SidePlan {
     pub output: Output,
 }
 
-pub(super) fn plan(subjects: [&Subject; 2], pairing: &Pairing) -> Result<Plan, String> {
+pub(super) fn plan(subjects: [&Subject; 2], pairing: &Pairing, cuts: &[Cut]) -> Result<Plan, String> {
     let resolve = |side: usize| {
         Callee::resolve(subjects[side], &pairing.calls[side])
             .map_err(|problem| format!("on the {}, {problem}", SIDES[side]))
     };
-    Planner { subjects, callees: [resolve(0)?, resolve(1)?], pairing }.plan()
+    let mut plan = Planner { subjects, callees: [resolve(0)?, resolve(1)?], pairing }.plan()?;
+    for cut in cuts {
+        let mut input = cut.input.clone();
+        while plan.names.contains(&input) {
+            input.push('_');
+        }
+        plan.names.push(input.clone());
+        plan.sides.iter_mut().zip(&cut.types).for_each(|(side, ty)| side.types.push(ty.clone()));
+        plan.notes.push(cut.note.clone());
+        plan.seams.push((input, cut.calls));
+    }
+    Ok(plan)
 }
 
 /// Both signatures, and the lines that would say how they fit.
@@ -86,7 +100,16 @@ impl Planner<'_> {
         let guessed = inputs[leader].iter().filter(|input| input.is_guessed).map(|input| input.name.clone());
         let outs = all().filter_map(|passing| Some(passing.out.as_ref()?.0.trim_start_matches("__out_").to_owned()));
         let requires = all().filter_map(|passing| passing.requires.clone()).collect();
-        Ok(Plan { names, sides, leader, requires, watched, notes, guessed: guessed.chain(outs).collect() })
+        Ok(Plan {
+            names,
+            sides,
+            leader,
+            requires,
+            watched,
+            notes,
+            guessed: guessed.chain(outs).collect(),
+            seams: Vec::new(),
+        })
     }
 
     /// The side whose parameters say most about the inputs.

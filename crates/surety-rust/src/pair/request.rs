@@ -10,6 +10,7 @@ pub struct PairsRequest {
     pub assume: Vec<String>,
     /// Globals to pair besides those of the same name.
     pub globals: Vec<[String; 2]>,
+    pub seams: Vec<Seam>,
     /// Whether values may be made with a library's private functions.
     pub private: bool,
 }
@@ -29,6 +30,18 @@ pub struct Pairing {
     pub success: Option<String>,
     /// Pairs of a code, and a pattern for the errors that it stands for.
     pub errors: Vec<(String, String)>,
+}
+
+/// A callee of each side that is not run, and gives both the same unknown answers.
+#[derive(Clone, Debug)]
+pub struct Seam {
+    pub functions: [String; 2],
+    /// Whether the answer depends on the arguments alone. Otherwise the two sides must make the same calls in order.
+    pub is_pure: bool,
+    /// The most that one side may make.
+    pub calls: u32,
+    /// The parameters that the answer does not depend on.
+    pub ignore: Vec<String>,
 }
 
 impl Pairing {

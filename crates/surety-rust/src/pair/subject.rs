@@ -100,6 +100,16 @@ impl Subject {
         }
     }
 
+    /// Adds text, within one line, to what is compiled of a file.
+    pub(super) fn insert(&mut self, file: usize, offset: usize, text: &str) {
+        let source = &mut self.krate.files[file];
+        source.text.insert_str(offset, text);
+        let anchors = self.krate.modules.iter_mut().filter_map(|module| module.anchor.as_mut());
+        let anchors = anchors.filter(|anchor| anchor.file == file).map(|anchor| &mut anchor.offset);
+        let clashes = source.clashes.iter_mut().flat_map(|clash| [&mut clash.start, &mut clash.end]);
+        anchors.chain(clashes).filter(|place| **place >= offset).for_each(|place| *place += text.len());
+    }
+
     pub(super) fn name_of(&self, callable: &Callable) -> String {
         self.krate.display_name(callable, self.unit.kind != UnitKind::LooseFile && self.krate.is_public(callable))
     }

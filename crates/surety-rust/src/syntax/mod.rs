@@ -1,12 +1,14 @@
 //! Reads a crate's source into a tree of modules, with no knowledge of what its names mean.
 
 mod attributes;
+mod bodies;
 mod contracts;
 mod locate;
 mod tokens;
 mod tree;
 
 pub(crate) use attributes::{Attributes, Configuration, is_built_in_derive};
+pub(crate) use bodies::body_start;
 pub(crate) use contracts::{Contract, contracts};
 pub(crate) use locate::Locator;
 pub(crate) use tokens::{folded_block, folded_expression, literal_names, words};
