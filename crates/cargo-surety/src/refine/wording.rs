@@ -168,7 +168,7 @@ impl Wording<'_> {
                     GapKind::Unwind(turns) => unknown(format!(
                         "a loop or recursion in {clause} reaches the bound of {turns} turns; raise --unwind, or bound its count in a precondition"
                     )),
-                    GapKind::UnknownFunction { name, .. } => (Verdict::Unsupported, format!("{clause} calls `{name}`, which has no model")),
+                    GapKind::UnknownFunction { name, .. } => (Verdict::Unsupported, format!("{clause} calls `{}`, which has no model", demangled(name))),
                     GapKind::UnknownConstruct(what) => (Verdict::Unsupported, format!("{clause} reaches {what}")),
                     GapKind::EndlessLoop => unknown(format!("a loop in {clause} never ends for some inputs")),
                     GapKind::Recursion(depth) => unknown(format!("calls in {clause} nest {depth} deep")),
@@ -254,4 +254,9 @@ impl Wording<'_> {
             text.char_indices().nth(LONGEST_QUOTE).map_or(text.clone(), |(end, _)| format!("{}...", &text[..end]));
         format!("{} (`{short}`)", places.next().unwrap_or_default())
     }
+}
+
+fn demangled(symbol: &str) -> String {
+    let parsed = cpp_demangle::Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
+    parsed.and_then(|parsed| parsed.demangle().ok()).unwrap_or_else(|| symbol.to_owned())
 }

@@ -6,6 +6,7 @@ mod support;
 mod command;
 mod models;
 mod pairs;
+mod random;
 mod terminal;
 
 use serde_json::Value;
