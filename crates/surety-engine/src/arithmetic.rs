@@ -80,7 +80,7 @@ impl<'p> Machine<'p> {
             return Ok(Value::of_constant(&mut self.terms, bits, concrete::binary(op, bits, a, b)));
         }
         let (a, b) = (left.term(&mut self.terms, bits), right.term(&mut self.terms, bits));
-        let result = self.terms.binary(op, a, b);
+        let result = self.divide_by_power(state, op, a, b).unwrap_or_else(|| self.terms.binary(op, a, b));
         self.other_effort += 20;
         if bits > 1
             && let Some(constant) = self.solver.remember(&self.terms, &mut state.path, result).as_constant()

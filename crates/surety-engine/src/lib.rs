@@ -21,6 +21,7 @@ mod memory;
 mod merge;
 mod models;
 mod outcome;
+mod powers;
 mod schedule;
 mod settings;
 mod shrink;
