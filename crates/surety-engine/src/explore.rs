@@ -41,7 +41,11 @@ pub fn explore_or(
 ) -> Exploration {
     with_machine(program, entry, settings, |machine, findings| {
         let mut schedule = Schedule::default();
-        schedule.add(State::new(findings.entry, Tape::default()));
+        let mut start = State::new(findings.entry, Tape::default());
+        if machine.forget_statics(&mut start).is_err() {
+            findings.add_gap(machine, &start, GapKind::UnknownConstruct("a static with any contents".into()));
+        }
+        schedule.add(start);
         let hunter = Hunter::new(0);
         let mut search =
             Search { machine, findings, schedule: &mut schedule, next_check: 0, hunter, otherwise, next_offer: 0 };

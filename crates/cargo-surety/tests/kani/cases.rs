@@ -1,10 +1,11 @@
 //! Checks the files under `cases` against the expectations written in them.
 //!
 //! The line of a harness's name ends in `//~ VERDICT`. Any kinds that must fail follow, and `replayed` if a native run
-//! must show the failure. `SURETY_CASE=NAME` runs only the files whose name holds NAME.
+//! must show the failure or `unreplayed` if none may.
+//! `SURETY_CASE=NAME` runs only the files whose name holds NAME.
 
 use crate::support::{Run, Sandbox, files_under, text};
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 
 #[test]
@@ -38,10 +39,11 @@ fn mistakes(path: &Path, run: &Run) -> Vec<String> {
     let mut mistakes = Vec::new();
     for (line, code) in (1..).zip(source.lines()) {
         let mark = code.split_once("//~ ").filter(|_| !code.trim_start().starts_with("//")).map(|(_, mark)| mark);
-        match (mark, results.iter().find(|result| result["line"] == line)) {
-            (None, None) => {}
-            (Some(mark), Some(result)) if meets(result, mark) => {}
-            (_, result) => mistakes.push(format!("{}:{line}: expected {mark:?}, got {result:?}", path.display())),
+        let found: Vec<_> = results.iter().filter(|result| result["line"] == line).collect();
+        match mark {
+            None if found.is_empty() => {}
+            Some(mark) if !found.is_empty() && found.iter().all(|result| meets(result, mark)) => {}
+            _ => mistakes.push(format!("{}:{line}: expected {mark:?}, got {}", path.display(), json!(found))),
         }
     }
     mistakes
@@ -51,5 +53,8 @@ fn meets(result: &Value, mark: &str) -> bool {
     let mut words = mark.split_whitespace();
     let has_kind = |kind| result["kinds"].as_array().is_some_and(|kinds| kinds.iter().any(|it| text(it) == kind));
     result["verdict"].as_str() == words.next()
-        && words.all(|word| if word == "replayed" { result["replayed"] == true } else { has_kind(word) })
+        && words.all(|word| match word {
+            "replayed" | "unreplayed" => result["replayed"] == (word == "replayed"),
+            kind => has_kind(kind),
+        })
 }

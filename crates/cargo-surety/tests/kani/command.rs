@@ -73,7 +73,10 @@ fn a_counterexample_becomes_a_test_that_fails_until_the_code_is_mended() {
     assert_eq!(sandbox.read("a.rs"), with_test);
     sandbox.surety(&["verify", "--playback", "playback_sum"]).exits(1).prints(&["7 is unlucky", "1 failed"]);
     sandbox.write("a.rs", with_test.replace("count != 7", "count != 8"));
-    sandbox.surety(&["verify", "--playback", "playback_sum"]).exits(0).prints(&["1 passed"]);
+    sandbox
+        .surety(&["verify", "playback", "-Z", "concrete-playback", "--", "playback_sum"])
+        .exits(0)
+        .prints(&["1 passed"]);
 }
 
 #[test]

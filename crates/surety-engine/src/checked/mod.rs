@@ -11,6 +11,7 @@ mod libc;
 mod panics;
 mod poison;
 mod promises;
+mod statics;
 mod sweep;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,6 +41,8 @@ pub struct Rules {
     pub is_deductive: bool,
     /// The kinds of failure that are taken not to happen.
     pub unchecked: Vec<String>,
+    /// The statics that start with any bytes. Only [`explore`](crate::explore) takes notice of them.
+    pub arbitrary_statics: Vec<surety_ir::Symbol>,
 }
 
 /// The language of the entry.

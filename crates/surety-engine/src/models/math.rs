@@ -108,6 +108,17 @@ impl<'p> Machine<'p> {
         let is_outside = self.terms.or(is_below, is_above);
         let is_inside = self.terms.not(is_outside);
         self.assume(state, is_inside)?;
+        // The functions with these bounds are defined on every finite number.
+        if bounds == UNIT {
+            let [x, low, high] =
+                [first, float_value(bits, ANY.0), float_value(bits, ANY.1)].map(|it| it.term(&mut self.terms, bits));
+            let (is_above, is_below) = (self.is_less(low, x), self.is_less(x, high));
+            let is_nan = self.terms.float(term::FloatOp::Unordered, [result; 3]);
+            let is_finite = self.terms.and(is_above, is_below);
+            let is_impossible = self.terms.and(is_finite, is_nan);
+            let is_possible = self.terms.not(is_impossible);
+            self.assume(state, is_possible)?;
+        }
         Ok(Value::of_term(&self.terms, result))
     }
 

@@ -175,6 +175,7 @@ fn run_in_frame<R, F: FnOnce() -> R>(targets: &[Target], body: F) -> R {
 fn havoc<R>(targets: &[Target]) -> R {
     let mut result = MaybeUninit::<R>::uninit();
     unsafe {
+        // With no bytes, this only marks the path as one that no real run need take.
         hooks::__surety_scramble(result.as_mut_ptr().cast(), 0);
         for_each(targets, |target| (target.havoc)(target.start, target.bytes));
         havoc_of::<R>()(result.as_mut_ptr().cast(), size_of::<R>());

@@ -18,7 +18,7 @@
     )
 )]
 
-mod arbitrary;
+pub mod arbitrary;
 mod bounded;
 #[doc(hidden)]
 pub mod contract;

@@ -8,9 +8,13 @@ use crate::tokens::{code, code_at, flatten, is_punct, is_word, split_list, strea
 use proc_macro::{TokenStream, TokenTree};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 const NAMES: [&str; 8] =
     ["proof", "proof_for_contract", "should_panic", "solver", "stub", "stub_verified", "unwind", "use_stub_set"];
+
+/// The digest of each harness that this run of the compiler has expanded.
+static EXPANDED: Mutex<Vec<u64>> = Mutex::new(Vec::new());
 
 /// What the attributes say.
 #[derive(Default)]
@@ -123,7 +127,11 @@ impl Harness {
         }
         let mut hasher = DefaultHasher::new();
         (&lines, function.name.to_string(), function.name.span().line()).hash(&mut hasher);
-        let file = folder.join(format!("{:016x}.rs", hasher.finish()));
+        // A macro may stamp one text into several modules, where its paths name different functions.
+        let (digest, mut expanded) = (hasher.finish(), EXPANDED.lock().unwrap_or_else(|held| held.into_inner()));
+        let copies = expanded.iter().filter(|&&other| other == digest).count();
+        expanded.push(digest);
+        let file = folder.join(format!("{digest:016x}-{copies}.rs"));
         if !file.exists() {
             std::fs::write(&file, lines + "]\n")?;
         }

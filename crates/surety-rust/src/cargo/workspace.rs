@@ -34,6 +34,13 @@ impl Workspace {
         Ok(Workspace { cargo, manifest, metadata })
     }
 
+    /// The same for a package that is not the user's, and so has no say in cargo's configuration or the toolchain.
+    pub fn open_foreign(folder: &Path, cargo: Cargo) -> Result<Workspace, Error> {
+        let manifest = folder.canonicalize().map_err(Error::io("read", folder))?.join(MANIFEST);
+        let metadata = cargo.metadata(&manifest, &["--no-deps".into()])?;
+        Ok(Workspace { cargo, manifest, metadata })
+    }
+
     pub fn root(&self) -> &Path {
         &self.metadata.workspace_root
     }

@@ -3,7 +3,7 @@
 use super::dialect::{Dialect, PLAYBACK, UNSTABLE};
 use super::links::{Linker, Links};
 use super::mentions::Mentions;
-use super::names::Functions;
+use super::names::{Functions, is_standard};
 use super::registry::{self, Harness};
 use super::replay::Native;
 use crate::build::file_key;
@@ -17,11 +17,11 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, OnceLock};
-use surety_ir::{Module, Program};
+use surety_ir::{Definition, Module, Program, Symbol};
 use surety_process::Scratch;
 
 /// One round is usual. A generic stub takes five, and more if it calls another function that has one.
-const MOST_ROUNDS: usize = 16;
+const MOST_ROUNDS: usize = 24;
 
 /// All that one toolchain needs to build harnesses.
 pub struct Tools {
@@ -150,6 +150,19 @@ impl Build {
             None if harness.mentions.is_empty() && asserts_contracts => Ok(Links::default()),
             None => self.linker().link(harness, &self.harnesses, asserts_contracts),
         }
+    }
+
+    /// The mutable statics that a contract must allow to hold anything. Those left out are std's, thread-local ones,
+    /// and those that start with a pointer in them, since arbitrary bytes would make no valid one.
+    pub fn plain_statics(program: &Program) -> Vec<Symbol> {
+        let is_users = |name: String| !is_standard(&name) && !["kani::", "__"].iter().any(|it| name.starts_with(it));
+        let is_plain = |symbol| match program.definition(symbol) {
+            Definition::Global(global) => !global.constant && !global.thread_local && global.addresses.is_empty(),
+            _ => false,
+        };
+        let data = (0..program.symbol_count()).map(Symbol).filter(|&symbol| !program.is_function(symbol));
+        let defined = data.filter(|&symbol| !program.name(symbol).starts_with("alloc_"));
+        defined.filter(|&symbol| is_users(program.demangled(symbol)) && is_plain(symbol)).collect()
     }
 
     /// Builds the crate's tests, in which `concrete_playback_run` works, and gives the command that runs them.

@@ -4,9 +4,19 @@ use super::names::{Functions, generic_arguments, without_shim};
 
 /// How many of a path's modules a spelling keeps. A type is often defined in a private module and shown further up.
 const KEPT_MODULES: [usize; 4] = [usize::MAX, 2, 1, 0];
+/// Of a stub that takes an `impl Trait`.
+const MOST_PARAMETERS: usize = 4;
 
 /// Ways to write the generic function `stub` at the arguments of `instance`, within the crate `krate`.
-pub(super) fn spellings(stub: &str, instance: &str, krate: &str, functions: &Functions) -> Vec<String> {
+///
+/// A second try has many more.
+pub(super) fn spellings(
+    stub: &str,
+    instance: &str,
+    krate: &str,
+    functions: &Functions,
+    is_second_try: bool,
+) -> Vec<String> {
     let arguments = generic_arguments(instance);
     let mut spellings = Vec::new();
     for kept in KEPT_MODULES {
@@ -22,9 +32,24 @@ pub(super) fn spellings(stub: &str, instance: &str, krate: &str, functions: &Fun
             let split = |at| format!("{ty}::<{}>::{method}::<{}>", spelt[..at].join(", "), spelt[at..].join(", "));
             spellings.extend((1..=spelt.len()).map(split));
         }
+        spellings.extend(with_unnamed_argument(stub, &spelt).into_iter().filter(|_| is_second_try));
     }
     spellings.sort();
     spellings.dedup();
+    spellings
+}
+
+/// The last argument may be that of an `impl Trait`, which only a parameter's type can give. Its place is not known.
+fn with_unnamed_argument(stub: &str, arguments: &[String]) -> Vec<String> {
+    let Some((last, named)) = arguments.split_last() else { return Vec::new() };
+    let mut spellings = Vec::new();
+    for (count, place) in (1..=MOST_PARAMETERS).flat_map(|count| (0..count).map(move |place| (count, place))) {
+        for borrow in ["", "&", "&mut "] {
+            let mut parameters = vec!["_".to_owned(); count];
+            parameters[place] = format!("{borrow}{last}");
+            spellings.push(format!("{stub}::<{}> as unsafe fn({}) -> _", named.join(", "), parameters.join(", ")));
+        }
+    }
     spellings
 }
 

@@ -1,6 +1,7 @@
 //! Which functions take the place of which for one harness: its stubs, and the modes of its contracts.
 
 use super::instances;
+use super::mentions::has_blank;
 use super::names::{Functions, instances_of, is_standard, segments, without_closures};
 use super::registry::{Found, Harness, Mention, Role};
 use std::collections::BTreeMap;
@@ -72,10 +73,12 @@ impl<'b> Linker<'b> {
         let mut lines = Vec::new();
         for (original, stub) in stubs(harness).filter(|(_, stub)| is_generic(stub)) {
             for instance in self.resolve(original).unwrap_or_default() {
-                if attempts(harness, stub, instance).next().is_none() {
+                let tried: Vec<_> = attempts(harness, stub, instance).collect();
+                let spell = |again| instances::spellings(&stub.subject, instance, self.krate, self.functions, again);
+                let has_compiled = tried.iter().any(|attempt| matches!(attempt.found, Found::Function(_)));
+                if tried.is_empty() || !has_compiled && tried.len() == spell(false).len() {
                     let label = format!("{} instance {instance}", stub.index);
-                    let spellings = instances::spellings(&stub.subject, instance, self.krate, self.functions);
-                    lines.extend(spellings.into_iter().map(|code| (label.clone(), code)));
+                    lines.extend(spell(!tried.is_empty()).into_iter().map(|code| (label.clone(), code)));
                 }
             }
         }
@@ -195,9 +198,8 @@ fn stubs(harness: &Harness) -> impl Iterator<Item = (&Mention, &Mention)> {
     harness.in_role(Role::Original).zip(harness.in_role(Role::Stub))
 }
 
-/// rustc writes `_` for each argument that it could not infer.
 fn is_generic(mention: &Mention) -> bool {
-    matches!(&mention.found, Found::Path(path) if ["<_", " _", "[_"].iter().any(|blank| path.contains(blank)))
+    matches!(&mention.found, Found::Path(path) if has_blank(path))
 }
 
 fn attempts<'h>(harness: &'h Harness, stub: &'h Mention, instance: &'h str) -> impl Iterator<Item = &'h Mention> {

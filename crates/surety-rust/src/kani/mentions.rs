@@ -10,11 +10,14 @@ use crate::rustc::Diagnostic;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-/// Errors that say that a function was found, but is generic, private or unstable.
-const FOUND: [&str; 6] = ["E0282", "E0283", "E0284", "E0603", "E0624", "E0658"];
+/// Errors that say that a function was found, but is a destructor, generic, private or unstable.
+const FOUND: [&str; 7] = ["E0040", "E0282", "E0283", "E0284", "E0603", "E0624", "E0658"];
 /// Errors that say that a name was not found.
 const MISSING: [&str; 7] = ["", "E0405", "E0412", "E0425", "E0432", "E0433", "E0531"];
 const MISMATCH: &str = "E0308";
+const PRIVATE: [&str; 2] = ["E0603", "E0624"];
+/// Each such function has a result type of its own, which its callers were compiled for.
+const OPAQUE: &str = "a function that is `async` or returns `impl Trait` can have no stub";
 
 /// In a note, these come between the label and rustc's path for the function, or its complaint.
 pub(super) const PATH: &str = "\npath ";
@@ -109,6 +112,8 @@ fn mended(line: &str, errors: &[&Diagnostic]) -> Option<String> {
     };
     let mismatch = errors.iter().find(|error| error.code() == MISMATCH).and_then(|error| error.rendered.as_deref());
     let is_instance = label.split(' ').nth(1) == Some("instance");
+    let is_fully_typed = errors.iter().all(|error| error.code() == MISMATCH || PRIVATE.contains(&error.code()))
+        && mismatch.and_then(signatures).is_some_and(|both| !has_blank(&both.concat()));
     Some(match form {
         "mention" if !is_instance && errors.iter().all(|error| FOUND.contains(&error.code())) => {
             line.replacen("mention", "reveal", 1)
@@ -118,12 +123,21 @@ fn mended(line: &str, errors: &[&Diagnostic]) -> Option<String> {
             None => note(PROBLEM, &errors[0].summary()),
         },
         // Only the types must agree. Whether the functions are unsafe or foreign need not, nor their lifetimes.
-        "alike" => match mismatch.filter(|_| errors.len() == 1).and_then(signatures) {
-            Some([original, stub]) if original != stub => note(PROBLEM, &format!("`fn{stub}` is not `fn{original}`")),
+        "alike" => match mismatch.and_then(signatures) {
+            Some(both) if both.iter().any(|signature| signature.contains("impl ")) => note(PROBLEM, OPAQUE),
+            Some([original, stub]) if original != stub && is_fully_typed => {
+                note(PROBLEM, &format!("`fn{stub}` is not `fn{original}`"))
+            }
             _ => note("", ""),
         },
         _ => note(PROBLEM, &errors[0].summary()),
     })
+}
+
+/// rustc writes `_` for each type that it could not infer.
+pub(super) fn has_blank(text: &str) -> bool {
+    let is_in_word = |c: char| c.is_alphanumeric() || c == '_' || c == '\'';
+    text.split(|c| !is_in_word(c)).any(|word| word == "_")
 }
 
 /// From "found fn item `fn(_) -> u8 {a::f::<_>}`".

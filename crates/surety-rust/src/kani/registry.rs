@@ -76,6 +76,11 @@ impl Harness {
         self.in_role(Role::Stub).next().is_some()
     }
 
+    /// What copies of one text share.
+    fn digest(&self) -> Option<&str> {
+        self.key.split('-').next()
+    }
+
     pub(super) fn in_role(&self, role: Role) -> impl Iterator<Item = &Mention> {
         self.mentions.iter().filter(move |mention| mention.role == role)
     }
@@ -93,7 +98,7 @@ pub(super) fn harnesses(module: &Arc<Module>) -> Result<Vec<Harness>, Error> {
     let mut harnesses = statics.map(read).collect::<Result<Vec<_>, _>>()?;
     harnesses.sort_by(|a, b| (&a.file, a.line, &a.name, &a.symbol).cmp(&(&b.file, b.line, &b.name, &b.symbol)));
     // The body of a `const fn` with a contract is compiled twice, with any harnesses in it.
-    harnesses.dedup_by(|a, b| (&a.name, &a.key) == (&b.name, &b.key));
+    harnesses.dedup_by(|a, b| (&a.name, a.digest()) == (&b.name, b.digest()));
     Ok(harnesses)
 }
 

@@ -6,7 +6,7 @@ use crate::verify::Arguments;
 use crate::verify::report::{Cover, CoverStatus, Finding, Outcome, Verdict};
 use crate::verify::search::search;
 use std::time::Instant;
-use surety_engine::{Coverage, Exploration, Failure, GapKind, Language, Rules, Settings, Violation};
+use surety_engine::{Assumption, Coverage, Exploration, Failure, GapKind, Language, Rules, Settings, Violation};
 use surety_ir::Program;
 use surety_rust::ReplayLimits;
 use surety_rust::kani::{Build, Ending, Harness, Links};
@@ -17,6 +17,7 @@ const CALLED: &str = "the function under proof is called";
 const CONTRACT_KINDS: [&str; 2] = ["precondition", "postcondition"];
 /// A native run makes these too.
 const LOOP_KINDS: [&str; 3] = ["invariant-base", "invariant-step", "decreases"];
+const UNREACHABLE: &str = "entered unreachable code";
 const MOST_REPLAYS: usize = 8;
 
 pub struct Job<'a> {
@@ -43,7 +44,7 @@ impl Job<'_> {
         let start = Instant::now();
         let links = self.build.link(self.harness, !self.arguments.kani.no_assert_contracts);
         let outcome = match self.c.unsupported.clone().map_or(links, Err) {
-            Ok(links) => self.judge(self.search(&links), &links),
+            Ok(links) => self.decide_linked(&links),
             Err(why) => Outcome { verdict: Verdict::Unsupported, ..self.inconclusive(why) },
         };
         Outcome { seconds: start.elapsed().as_micros() as f64 / 1e6, ..outcome }
@@ -60,27 +61,61 @@ impl Job<'_> {
         self.arguments.unwind.or(self.harness.unwind).or(kani.default_unwind).filter(|_| !kani.ignore_unwind)
     }
 
-    fn search(&self, links: &Links) -> Exploration {
+    fn decide_linked(&self, links: &Links) -> Outcome {
         let own = (!links.redirects.is_empty()).then(|| {
             Program::checked(self.build.modules.clone(), surety_engine::keeps_call).redirecting(links.redirects.clone())
         });
         let program = own.as_ref().unwrap_or(self.program);
         let entry = program.lookup(&self.harness.symbol).expect("the harness was read from these modules");
+        let mut settings = self.settings();
+        let exploration = search(program, entry, &settings);
+        let has_statics = exploration.assumptions.contains(&Assumption::FirstCall);
+        let outcome = self.judge(exploration, links);
+        let is_safe = matches!(outcome.verdict, Verdict::Proven | Verdict::Vacuous) && !self.harness.should_panic;
+        if !is_safe || !has_statics || self.harness.contracts().next().is_none() {
+            return outcome;
+        }
+        // A contract speaks of every call, and not just the first.
+        settings.rules.iter_mut().for_each(|rules| rules.arbitrary_statics = Build::plain_statics(program));
+        self.judge_later_calls(surety_engine::explore(program, entry, &settings), links).unwrap_or(outcome)
+    }
+
+    /// The outcome with any bytes in the statics, if that is plain. Those may be no value of a static's type, so a
+    /// failure that is about validity says nothing.
+    fn judge_later_calls(&self, mut exploration: Exploration, links: &Links) -> Option<Outcome> {
+        let is_telling = |violation: &Violation| {
+            (is_panic(violation) || violation.check.kind == "frame-write")
+                && !violation.check.message.contains(UNREACHABLE)
+        };
+        let count = exploration.failures.len();
+        exploration.failures.retain(|failure| failure.violation.as_ref().is_some_and(is_telling));
+        let is_whole = exploration.failures.len() == count;
+        let mut outcome = self.judge(exploration, links);
+        for assumption in outcome.assumes.iter_mut().filter(|it| *it == explain::INITIAL_STATICS) {
+            *assumption = "statics that hold pointers, and thread-local ones, have their initial values".to_owned();
+        }
+        for finding in &mut outcome.violations {
+            finding.not_replayed = Some("it needs other values in mutable statics than their initial ones".to_owned());
+        }
+        (outcome.verdict == Verdict::Violated || outcome.verdict == Verdict::Proven && is_whole).then_some(outcome)
+    }
+
+    fn settings(&self) -> Settings {
         let usual = self.arguments.settings();
         let (is_rust, is_c) = (self.build.is_user_file(), self.c.is_user_file());
-        let settings = Settings {
+        Settings {
             rules: Some(Rules {
                 language: Language::Rust,
                 is_deductive: self.c.is_deductive,
                 unchecked: self.arguments.no_check.clone(),
+                ..Rules::default()
             }),
             unwind: self.unwind().map(|bound| bound.saturating_sub(1)),
             // Where a panic is expected, the verdict still needs every path.
             effort_after_failure: if self.harness.should_panic { u64::MAX } else { usual.effort_after_failure },
             is_user_file: std::sync::Arc::new(move |file| is_rust(file) || is_c(file)),
             ..usual
-        };
-        search(program, entry, &settings)
+        }
     }
 
     fn judge(&self, mut exploration: Exploration, links: &Links) -> Outcome {
@@ -130,7 +165,11 @@ impl Job<'_> {
             memory_bytes: u64::from(self.arguments.limits().memory_mib()) << 20,
             ..ReplayLimits::default()
         };
-        for (failure, violation) in failures.iter().filter_map(|it| Some((it, it.violation.as_ref()?))) {
+        for failure in failures {
+            let Some(violation) = &failure.violation else {
+                confirmed.doubts.push("a failure of no known kind was found; please report this".to_owned());
+                continue;
+            };
             let ending = match self.obstacle(violation) {
                 Some(why) => Ending::Unable(why.to_owned()),
                 None if replays == MOST_REPLAYS => Ending::Unable(format!("only the first {MOST_REPLAYS} are run")),

@@ -10,6 +10,8 @@ use surety_rust::kani::Links;
 /// What `kani::internal::unstubbed` says that it lacks.
 const UNSTUBBED: &str = "a stub that cannot be applied";
 
+pub const INITIAL_STATICS: &str = "mutable statics have their initial values";
+
 const ADVICE: Advice =
     Advice { narrow: "narrow the inputs with kani::assume", invariant: "give it a kani::loop_invariant" };
 
@@ -36,7 +38,7 @@ pub fn assumptions(exploration: &Exploration, links: &Links, job: &Job) -> Vec<S
     let is_contract = job.harness.contracts().next().is_some();
     let general = exploration.assumptions.iter().filter_map(|&assumption| match assumption {
         // A harness is a whole program, while a contract speaks of every call.
-        Assumption::FirstCall => is_contract.then_some("mutable statics have their initial values"),
+        Assumption::FirstCall => is_contract.then_some(INITIAL_STATICS),
         other => Some(crate::check::assumption(other)),
     });
     let mut assumed: Vec<_> = general.map(str::to_owned).chain(links.assumptions.iter().cloned()).collect();

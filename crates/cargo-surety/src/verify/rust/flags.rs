@@ -1,5 +1,6 @@
 //! Kani's flags, from the command line and from `Cargo.toml`.
 
+use super::inputs::published_workspace;
 use crate::check::{Seconds, identity};
 use crate::files;
 use crate::verify::Arguments;
@@ -9,7 +10,7 @@ use clap::{Args, FromArgMatches, ValueEnum};
 use serde_json::Value;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use surety_rust::cargo::{Workspace, nearest_manifest};
+use surety_rust::cargo::{MANIFEST, Workspace, nearest_manifest};
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Rust harnesses, as in Kani")]
@@ -24,10 +25,10 @@ pub struct KaniFlags {
     #[arg(long)]
     pub list: bool,
     /// Compile the harnesses, and verify nothing
-    #[arg(long)]
+    #[arg(long, alias = "no-codegen")]
     pub only_codegen: bool,
     /// Build under cfg(test), with dev-dependencies
-    #[arg(long, conflicts_with = "published")]
+    #[arg(long)]
     pub tests: bool,
     /// The edition of files that stand alone [default: 2021, or 2024 if they need it]
     #[arg(long, value_name = "YEAR", value_parser = ["2015", "2018", "2021", "2024"])]
@@ -91,9 +92,11 @@ struct Ignored {
     no_assertion_reach_checks: u8,
 }
 
-const IGNORED_SWITCHES: [&str; 10] = [
+const IGNORED_SWITCHES: [&str; 15] = [
+    "debug",
     "enable-unstable",
     "enable-stubbing",
+    "extra-pointer-checks",
     "force-build",
     "ignore-global-asm",
     "keep-temps",
@@ -102,7 +105,13 @@ const IGNORED_SWITCHES: [&str; 10] = [
     "no-restrict-vtable",
     "no-slice-formula",
     "no-undefined-function-checks",
+    "restrict-vtable",
+    "run-sanity-checks",
+    "synthesize-loop-contracts",
 ];
+
+/// All that the manifest of a published crate may set. It has no say in what is written, or in what is left unchecked.
+const FOREIGN_FLAGS: [&str; 3] = ["tests", "default-unwind", "features"];
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Playback {
@@ -118,11 +127,16 @@ impl KaniFlags {
     }
 }
 
-/// Takes `verify list` for `verify --list`, unless there is a file of that name.
+/// Takes `verify list` and `verify playback TEST` for the flags of those names, unless there is such a file.
 pub fn accept_list_command(arguments: &mut Arguments) {
-    if arguments.paths.first().is_some_and(|first| first == Path::new("list") && !first.exists()) {
+    let starts_with = |word| arguments.paths.first().is_some_and(|first| first == Path::new(word) && !first.exists());
+    if starts_with("list") {
         arguments.paths.remove(0);
         arguments.kani.list = true;
+    } else if starts_with("playback") {
+        arguments.paths.remove(0);
+        let test = arguments.paths.pop_if(|last| !last.exists()).unwrap_or_else(|| "kani_concrete_playback".into());
+        arguments.kani.playback = Some(test.to_string_lossy().into_owned());
     }
 }
 
@@ -131,25 +145,30 @@ pub fn apply_manifest(arguments: &mut Arguments, sources: &Sources) -> anyhow::R
     let enclosing = sources.rust.iter().filter_map(|file| nearest_manifest(file));
     let mut manifests: Vec<_> = sources.manifests.iter().map(|manifest| identity(manifest)).chain(enclosing).collect();
     manifests.dedup();
-    let [manifest] = &manifests[..] else { return Ok(()) };
+    let opened = match (&arguments.cargo.published, &manifests[..]) {
+        (Some(published), []) => published_workspace(published, arguments).map(|it| (it.root().join(MANIFEST), it)),
+        (None, [manifest]) => Workspace::open(manifest).map(|workspace| (manifest.clone(), workspace)),
+        _ => return Ok(()),
+    };
     // A manifest that cannot be read is reported when it is built.
-    let Ok(workspace) = Workspace::open(manifest) else { return Ok(()) };
+    let Ok((manifest, workspace)) = opened else { return Ok(()) };
     let tables = workspace.tool_settings("kani");
     if !tables.is_empty() {
-        *arguments = with_settings(&tables, files::shorten(manifest))?;
+        *arguments = with_settings(&tables, files::shorten(&manifest), arguments.cargo.published.is_some())?;
         accept_list_command(arguments);
     }
     Ok(())
 }
 
 /// The command line once more, after the flags in the `metadata.kani` tables of a manifest, so that it overrides them.
-fn with_settings(tables: &[&Value], manifest: &Path) -> anyhow::Result<Arguments> {
+fn with_settings(tables: &[&Value], manifest: &Path, is_foreign: bool) -> anyhow::Result<Arguments> {
     let folder = manifest.parent().unwrap_or(Path::new(""));
+    let is_taken = |key: &str| if is_foreign { FOREIGN_FLAGS.contains(&key) } else { key != "cbmc-args" };
     let mut words = Vec::new();
     for table in tables {
         let nested = table.get("flags").and_then(Value::as_object).into_iter().flatten();
         let direct = table.as_object().into_iter().flatten().filter(|(_, value)| !value.is_object());
-        for (key, value) in direct.chain(nested).filter(|(key, _)| *key != "cbmc-args") {
+        for (key, value) in direct.chain(nested).filter(|(key, _)| is_taken(key)) {
             add_flag(key, value, folder, &mut words).map_err(|error| anyhow!("{}: {error}", manifest.display()))?;
         }
     }

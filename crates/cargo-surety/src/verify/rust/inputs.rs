@@ -7,7 +7,7 @@ use crate::{files, terminal, workers};
 use anyhow::ensure;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use surety_rust::cargo::{self, Cargo, Compiled, Selection, Workspace};
+use surety_rust::cargo::{self, Cargo, Compiled, Published, Selection, Workspace};
 use surety_rust::kani::{Build, Dialect, Tools};
 use surety_rust::{Error, Toolchain};
 
@@ -23,7 +23,11 @@ pub fn build(arguments: &Arguments, sources: &Sources, errors: &mut Vec<String>)
     if let Some(published) = &arguments.cargo.published {
         let cargo = Cargo::in_folder(Path::new("."))?;
         inputs.add(&published.to_string(), &cargo, None, |toolchain, cache, selection| {
-            published.compile(&cargo, toolchain, cache, selection)
+            if !selection.tests {
+                return published.compile(&cargo, toolchain, cache, selection);
+            }
+            // Cargo gives a dependency no dev-dependencies.
+            published_workspace(published, arguments)?.compile(toolchain, cache, selection)
         })?;
     }
     for manifest in &sources.manifests {
@@ -49,6 +53,13 @@ pub fn build(arguments: &Arguments, sources: &Sources, errors: &mut Vec<String>)
         inputs.add_loose(&loose)?;
     }
     Ok(inputs.builds)
+}
+
+/// The sources of a published crate, as a package of their own.
+pub fn published_workspace(published: &Published, arguments: &Arguments) -> Result<Workspace, Error> {
+    let (cargo, cache) = (Cargo::in_folder(Path::new("."))?, surety_rust::cache_directory()?);
+    let folder = published.sources(&cargo, &cargo.toolchain()?, &cache, &arguments.cargo.selection())?;
+    Workspace::open_foreign(&folder, cargo)
 }
 
 impl Inputs<'_> {

@@ -17,7 +17,7 @@ fn precondition_is_asserted_of_a_stub() { divide(1, kani::any()); } //~ VIOLATED
 fn postcondition_is_known() { assert!(divide(9, 3) <= 9); } //~ PROVEN
 #[kani::proof]
 #[kani::stub_verified(divide)]
-fn nothing_more_is_known() { assert!(divide(9, 3) == 3); } //~ VIOLATED assertion
+fn nothing_more_is_known() { assert!(divide(9, 3) == 3); } //~ VIOLATED assertion unreplayed
 #[kani::proof_for_contract(divide)]
 fn never_calls_its_function() {} //~ VACUOUS
 #[kani::proof_for_contract(divide)]
@@ -108,3 +108,42 @@ fn larger(a: u8, b: u8) -> u8 {
     fn clause_may_call_its_function() { larger(kani::any(), kani::any()); } //~ PROVEN
     a.max(b)
 }
+
+static mut TICKET: u8 = 0;
+#[kani::modifies(&raw mut TICKET)]
+#[kani::ensures(|ticket| *ticket == 1)]
+fn first_ticket() -> u8 { unsafe { TICKET = TICKET.wrapping_add(1); TICKET } }
+#[kani::proof_for_contract(first_ticket)]
+fn statics_may_hold_anything() { first_ticket(); } //~ VIOLATED postcondition unreplayed
+#[kani::proof_for_contract(first_ticket)]
+fn harness_may_set_a_static() { unsafe { TICKET = 0 }; first_ticket(); } //~ PROVEN
+#[kani::proof]
+fn plain_harness_starts_afresh() { first_ticket(); } //~ PROVEN
+
+static LIMIT: std::sync::OnceLock<u8> = std::sync::OnceLock::new();
+#[kani::ensures(|limited| *limited <= value)]
+fn limited(value: u8) -> u8 { LIMIT.get().map_or(value, |&limit| value.min(limit)) }
+#[kani::proof_for_contract(limited)]
+fn invalid_states_of_statics_raise_no_alarm() { limited(kani::any()); } //~ PROVEN
+
+trait Shrinks {
+    #[kani::requires(value > 0)]
+    #[kani::ensures(|less| *less < value)]
+    fn shrink(&self, value: u8) -> u8 { value - 1 }
+}
+impl Shrinks for Account {}
+#[kani::proof_for_contract(<Account as Shrinks>::shrink)]
+fn provided_method() { kani::any::<Account>().shrink(kani::any()); } //~ PROVEN
+
+#[kani::requires(alignment.is_power_of_two())]
+#[kani::ensures(|down| down % alignment == 0 && down / alignment == address / alignment)]
+fn align_down(address: u64, alignment: u64) -> u64 { address & !(alignment - 1) }
+#[kani::proof_for_contract(align_down)]
+fn any_alignment() { align_down(kani::any(), kani::any()); } //~ PROVEN
+#[kani::proof]
+fn not_every_divisor_is_an_alignment() { //~ VIOLATED assertion replayed
+    let (address, divisor) = (kani::any::<u64>(), if kani::any() { 1 << (kani::any::<u8>() % 64) } else { 6 });
+    assert!(address % divisor == address & (divisor - 1));
+}
+#[kani::proof]
+fn quotients_by_an_alignment() { assert!(96_u64 / (1 << (kani::any::<u8>() % 64)) != 12); } //~ VIOLATED assertion replayed

@@ -112,3 +112,14 @@ fn does_worse_than_panic() { //~ VIOLATED bounds
 fn uses_an_unknown_function() { kani::not_a_part_of_the_dialect(); } //~ UNSUPPORTED
 #[kani::proof]
 fn uses_shadow_memory() { kani::shadow::ShadowMem::new(false).get(&0); } //~ UNSUPPORTED
+
+#[kani::proof]
+fn sines_are_numbers() { assert!(kani::any_where(|x: &f64| x.is_finite()).sin() <= 1.0); } //~ PROVEN
+#[kani::proof]
+fn sine_of_infinity_is_none() { assert!(kani::any_where(|x: &f64| *x > f64::MAX).sin() <= 1.0); } //~ VIOLATED assertion replayed
+#[kani::proof]
+fn set_of_three() { //~ PROVEN
+    let (mut set, items) = (std::collections::BTreeSet::new(), kani::any::<[u32; 3]>());
+    for item in items { set.insert(item); }
+    assert!(set.len() <= 3 && items.iter().all(|item| set.contains(item)));
+}

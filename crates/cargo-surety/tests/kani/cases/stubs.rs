@@ -104,3 +104,44 @@ fn signatures_differ() { sensor::read(); } //~ UNSUPPORTED
 fn foreign_function() { assert_ne!(unsafe { not_linked() }, 2); } //~ VIOLATED assertion replayed
 #[kani::proof]
 fn foreign_function_has_no_body() { unsafe { not_linked() }; } //~ UNSUPPORTED
+
+#[kani::proof]
+#[kani::stub(sensor::hidden, signed)]
+fn private_signatures_differ() { sensor::read(); } //~ UNSUPPORTED
+
+macro_rules! twin {
+    ($module:ident) => {
+        mod $module {
+            mod inner { fn one() -> u8 { 1 } pub fn get() -> u8 { one() } }
+            #[kani::proof]
+            #[kani::stub(inner::one, crate::two)]
+            fn same_text_in_each_module() { assert!(inner::get() == 1) } //~ VIOLATED assertion
+        }
+    };
+}
+twin!(first);
+twin!(second);
+
+trait Sided { fn sides(&self) -> u8 { 1 } }
+struct Coin;
+impl Sided for Coin {}
+impl Sided for u8 {}
+impl Drop for Coin { fn drop(&mut self) { panic!() } }
+fn two_sides(_: &Coin) -> u8 { 2 }
+fn keep(_: &mut Coin) {}
+#[kani::proof]
+#[kani::stub(<Coin as Sided>::sides, two_sides)]
+#[kani::stub(<Coin as Drop>::drop, keep)]
+fn provided_method_and_destructor() { assert!(Coin.sides() == 2 && 0_u8.sides() == 1); } //~ PROVEN
+
+fn widen(_: bool, _: &mut impl Into<u64>) -> usize { 0 }
+fn widen_by_size(_: bool, value: &mut impl Into<u64>) -> usize { size_of_val(value) }
+#[kani::proof]
+#[kani::stub(widen, widen_by_size)]
+fn takes_impl_trait() { assert!(widen(true, &mut 0_u16) == 2); } //~ PROVEN
+
+async fn later() -> u8 { 1 }
+async fn sooner() -> u8 { 2 }
+#[kani::proof]
+#[kani::stub(later, sooner)]
+async fn futures_differ() { assert!(later().await == 1); } //~ UNSUPPORTED
