@@ -120,11 +120,10 @@ impl<'p> Machine<'p> {
         let size = self.initialised(state, size)?;
         let length = size.term(&mut self.terms, 64);
         let is_empty = self.terms.test_constant(surety_term::TestOp::Eq, length, 0);
-        if self.decide(state, is_empty)? {
-            return Ok(());
+        if !self.decide(state, is_empty)? {
+            self.before_write(state, start, size)?;
+            self.make_arbitrary(state, start, size, 0, 8)?;
         }
-        self.before_write(state, start, size)?;
-        self.make_arbitrary(state, start, size, 0, 8)?;
         let at = self.user_location(state);
         state.tape.record(InputKind::Note(Note::Summary { is_call: true, at }), Value::ZERO);
         Ok(())
