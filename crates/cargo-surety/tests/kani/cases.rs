@@ -1,11 +1,9 @@
 //! Checks the files under `cases` against the expectations written in them.
 //!
-//! The line of a harness's name ends in `//~ VERDICT`. Any kinds that must fail follow, and `replayed` if a native run
-//! must show the failure or `unreplayed` if none may.
 //! `SURETY_CASE=NAME` runs only the files whose name holds NAME.
 
-use crate::support::{Run, Sandbox, files_under, text};
-use serde_json::{Value, json};
+use crate::marks::mistakes;
+use crate::support::{Sandbox, files_under};
 use std::path::{Path, PathBuf};
 
 #[test]
@@ -30,31 +28,4 @@ fn check_honours_contracts() {
 
 fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/kani")
-}
-
-/// Each marked line must have a result, and each result a mark.
-fn mistakes(path: &Path, run: &Run) -> Vec<String> {
-    let (source, results) = (std::fs::read_to_string(path).unwrap(), run.results());
-    assert!(!results.is_empty(), "{}: {}", path.display(), run.stderr);
-    let mut mistakes = Vec::new();
-    for (line, code) in (1..).zip(source.lines()) {
-        let mark = code.split_once("//~ ").filter(|_| !code.trim_start().starts_with("//")).map(|(_, mark)| mark);
-        let found: Vec<_> = results.iter().filter(|result| result["line"] == line).collect();
-        match mark {
-            None if found.is_empty() => {}
-            Some(mark) if !found.is_empty() && found.iter().all(|result| meets(result, mark)) => {}
-            _ => mistakes.push(format!("{}:{line}: expected {mark:?}, got {}", path.display(), json!(found))),
-        }
-    }
-    mistakes
-}
-
-fn meets(result: &Value, mark: &str) -> bool {
-    let mut words = mark.split_whitespace();
-    let has_kind = |kind| result["kinds"].as_array().is_some_and(|kinds| kinds.iter().any(|it| text(it) == kind));
-    result["verdict"].as_str() == words.next()
-        && words.all(|word| match word {
-            "replayed" | "unreplayed" => result["replayed"] == (word == "replayed"),
-            kind => has_kind(kind),
-        })
 }

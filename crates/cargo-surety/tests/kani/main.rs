@@ -1,5 +1,7 @@
 //! `surety verify` on harnesses in Kani's dialect, and `surety check` on its contracts.
 
+#[path = "../support/marks.rs"]
+mod marks;
 #[path = "../support/mod.rs"]
 mod support;
 
