@@ -54,7 +54,12 @@ fn tools() -> Vec<Tool> {
         tool("rustc", "compiles Rust", true, rustc.map_err(|error| format!("{error}; {RUSTUP}"))),
         tool("cc", "links the replays of Rust witnesses", true, version("cc", LINKER)),
         tool("cargo", "builds packages and fetches crates", false, version("cargo", RUSTUP)),
-        tool("clang", "compiles C and C++ for `verify`, `equiv` and `refine`", false, clang.map_err(|error| error.to_string())),
+        tool(
+            "clang",
+            "compiles C and C++ for `verify`, `equiv` and `refine`",
+            false,
+            clang.map_err(|error| error.to_string()),
+        ),
         tool("sanitizers", "replay memory errors in C", false, sanitizers),
         tool("z3", "decides hard arithmetic; `contract` and `--certify` need it", false, version("z3", Z3)),
         tool("forge", "compiles Solidity for `contract bytecode`", false, version("forge", FORGE)),

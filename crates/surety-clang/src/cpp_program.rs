@@ -10,7 +10,8 @@ use crate::build::{PRELUDE, TO_TEXT, Unit};
 use crate::clang::{self, Clang};
 
 const MACROS: &str = include_str!("../runtime/cpp/program.hpp");
-const RUNTIME: [&str; 2] = [include_str!("../runtime/cpp/program.cpp"), include_str!("../runtime/cpp/containers.cpp")];
+const CONTAINERS: &str = include_str!("../runtime/cpp/containers.cpp");
+const RUNTIME: &str = include_str!("../runtime/cpp/program.cpp");
 /// With no built-in functions, clang cannot take a program's own `strlen` for the library's.
 const DIALECT: [&str; 4] = ["-xc++", "-std=gnu++17", "-fignore-exceptions", "-fno-builtin"];
 
@@ -20,7 +21,7 @@ pub fn is_cpp(path: &Path) -> bool {
 
 /// The unit that a program with any C++ in it is linked with, after its own.
 pub fn cpp_runtime(clang: &Clang) -> Result<Unit, Error> {
-    let source = declarations() + &RUNTIME.concat();
+    let source = [CONTAINERS, &declarations(), RUNTIME].concat();
     let flags = [&DIALECT[..], &TO_TEXT, &["-fno-discard-value-names"]].concat();
     let text = clang.translate_own(clang.command().args(flags), &source)?;
     let text = String::from_utf8_lossy(&text).into_owned();

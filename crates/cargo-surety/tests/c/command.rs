@@ -155,7 +155,8 @@ fn bad_input_is_named() {
     verify("int main(void) { return (1; }", &[]).exits(2).complains(&["a.c does not compile", "a.c:1"]);
     let sandbox = Sandbox::with("fn main() {}");
     sandbox.surety(&["verify", "absent.c"]).exits(2).complains(&["cannot read absent.c"]);
-    sandbox.surety(&["verify", "a.rs"]).exits(2).complains(&["a.rs is not one"]);
+    sandbox.write("a.txt", "");
+    sandbox.surety(&["verify", "a.txt"]).exits(2).complains(&["a.txt is not one"]);
     sandbox.surety(&["verify"]).exits(2).complains(&["no C file"]);
 }
 

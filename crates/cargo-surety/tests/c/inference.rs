@@ -39,12 +39,8 @@ fn spoilt_loops_are_not() {
 fn late_failures_are_not_proved_away() {
     let programs = Programs::compile(LATE, &case_names(LATE));
     for name in case_names(LATE) {
-        for unrolled in [1, 2] {
-            let way = Induction { any_length: false, unrolled };
-            let proof =
-                surety_engine::prove_by_induction(&programs.0, programs.entry(name), &settings(EFFORT / 4), way);
-            assert!(!proof.gaps.is_empty(), "a false proof of {name}: {:?}", proof.invariants);
-        }
+        let proof = programs.induct(name, EFFORT / 4);
+        assert!(!proof.gaps.is_empty(), "a false proof of {name}: {:?}", proof.invariants);
         assert!(programs.fails(name), "{name} is not shown to fail");
     }
 }

@@ -47,6 +47,9 @@ static struct {
 static int destructor_count;
 
 extern "C" {
+// A result lists among its assumptions that nothing depends on a hash.
+const bool __surety_sees_hashes = false;
+
 void *__cxa_allocate_exception(size_t) noexcept { THROWS("an object"); }
 void __cxa_pure_virtual() { __surety_fail("undefined-behaviour", "a pure virtual function is called"); }
 

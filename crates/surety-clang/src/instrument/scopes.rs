@@ -49,8 +49,17 @@ pub(super) fn is_undescribed_variable(name: &str, local: &Local) -> bool {
 }
 
 fn may_be_passed(name: &str, local: &Local, module: &Module, locals: &Locals) -> bool {
-    let is_variable = local.node.map_or(is_undescribed_variable(name, local), |node| !module.is_given(node));
+    let is_variable = match local.node {
+        Some(node) => !module.is_given(node),
+        None => is_undescribed_variable(name, local) && !is_result_of_block(name, local, locals),
+    };
     is_variable && !local.is_scoped && local.count.is_none() && !locals.is_declared_first(local)
+}
+
+/// The value of a statement expression is read after its block is left. Unlike a variable that happens to have its
+/// name, and whose declaration is skipped, it is written first on every path.
+fn is_result_of_block(name: &str, local: &Local, locals: &Locals) -> bool {
+    name.trim_end_matches(|last: char| last.is_ascii_digit()) == "%tmp" && !locals.may_read(local, 1, Use::Declare)
 }
 
 /// With no debug information, the innermost block around all uses stands in. It can only forget too much.
