@@ -1,6 +1,7 @@
 //! The command line of Surety: one module for each command, and the reports and scheduling that they share.
 
 mod agent;
+mod certificate;
 mod check;
 mod contract;
 mod doctor;

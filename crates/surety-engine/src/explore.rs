@@ -73,12 +73,16 @@ pub(crate) fn with_machine(
 ) -> Exploration {
     let functions = Arena::new();
     let mut machine = Machine::new(program, settings, &functions);
+    if settings.keeps_evidence {
+        machine.solver.keep_evidence(&mut machine.terms);
+    }
     let mut findings = match machine.function(entry) {
         Ok(function) => Findings::new(function),
         Err(kind) => return Exploration { gaps: vec![Gap { kind, place: None }], ..Exploration::default() },
     };
     work(&mut machine, &mut findings);
-    summary(&mut machine, &findings)
+    let exploration = summary(&mut machine, &findings);
+    Exploration { evidence: machine.solver.into_evidence(machine.terms).map(std::rc::Rc::new), ..exploration }
 }
 
 fn summary<'p>(machine: &mut Machine<'p>, findings: &Findings<'p>) -> Exploration {
@@ -110,6 +114,7 @@ fn summary<'p>(machine: &mut Machine<'p>, findings: &Findings<'p>) -> Exploratio
             ..machine.statistics
         },
         assumptions: machine.assumptions.clone(),
+        evidence: None,
     }
 }
 

@@ -32,6 +32,8 @@ pub struct Exploration {
     /// What a proof by induction rests on.
     pub invariants: Vec<crate::Invariant>,
     pub statistics: Statistics,
+    /// If it was asked for, all that the terms and the solver concluded on the way.
+    pub evidence: Option<std::rc::Rc<surety_solve::Evidence>>,
 }
 
 /// A panic or a failed check. In Rust, the engine has walked its input concretely, message included, unless the path

@@ -18,6 +18,8 @@ pub struct Settings {
     pub rules: Option<crate::Rules>,
     /// Turning this off changes no verdict, which the tests check.
     pub merging: bool,
+    /// Whether to keep [`Exploration::evidence`](crate::Exploration::evidence).
+    pub keeps_evidence: bool,
     /// Whether states with different pointers merge once there are many. In linked structures they only split again.
     pub merges_pointers: bool,
     /// The most work to do, in a unit of about one interpreted instruction. Unlike a deadline, it is repeatable.
@@ -76,6 +78,7 @@ impl Default for Settings {
             integers: Integers::Full,
             rules: None,
             merging: true,
+            keeps_evidence: false,
             merges_pointers: true,
             effort: u64::MAX,
             effort_after_failure: 10_000_000,

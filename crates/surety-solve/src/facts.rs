@@ -59,6 +59,13 @@ impl Facts {
         self.get(term).copied().unwrap_or_else(|| terms.range(term))
     }
 
+    /// Visits each term whose entry is not shared with `other`, with its fact here.
+    pub fn differences(&self, other: &Self, mut visit: impl FnMut(Term, Option<Range>)) {
+        self.ranges.differences(&other.ranges, &mut |index, own, _| {
+            visit(Term::from_index(index), own.map(|fact| fact.range));
+        });
+    }
+
     pub fn range(&self, terms: &Terms, term: Term) -> Range {
         if self.ranges.is_empty() {
             return terms.range(term);

@@ -11,7 +11,8 @@
 //! 4. Bit-blasting to CaDiCaL (`blast`).
 //! 5. For large budgets, the Z3 program on an integer encoding, if it is installed (`z3`).
 //!
-//! Every model is evaluated before it is believed, so only refutations rest on a layer being right.
+//! Every model is evaluated before it is believed, so only refutations rest on a layer being right. On request, those
+//! and all else that the layers conclude are kept as [`Evidence`], to be checked by other code.
 
 mod arithmetic;
 mod blast;
@@ -26,6 +27,7 @@ mod model;
 mod path;
 mod periodic;
 mod query;
+mod record;
 mod repair;
 mod sameness;
 mod search;
@@ -39,6 +41,7 @@ mod thorough;
 mod z3;
 
 pub use path::Path;
+pub use record::Evidence;
 pub use solver::{Answer, Budget, Solver, Statistics};
 pub use z3::horn;
 pub use z3::quantified::Meaning;

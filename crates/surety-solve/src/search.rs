@@ -13,6 +13,7 @@ use crate::facts::is_within;
 use crate::model::{Evaluator, Model};
 use crate::path::Path;
 use crate::query::{Core, Outcome, Query, Question, Verdict};
+use crate::record::Refutation;
 use crate::repair::Repair;
 use crate::solver::Budget;
 use crate::support::{Signature, signature_of};
@@ -32,6 +33,9 @@ pub(crate) struct Search {
     repair: Repair,
     pub thorough: Thorough,
     effort: u64,
+    keeps_refutations: bool,
+    /// If they are kept, the one behind the last `Outcome::Unsat`.
+    pub refutation: Option<Refutation>,
 }
 
 /// Which layers run. Tests switch some off, so that none can hide another's mistakes.
@@ -77,7 +81,14 @@ impl Search {
             repair: Repair::new(),
             thorough: Thorough::new(deadline),
             effort: 0,
+            keeps_refutations: false,
+            refutation: None,
         }
+    }
+
+    pub fn keep_refutations(&mut self) {
+        self.keeps_refutations = true;
+        self.thorough.blaster.checks_proofs = true;
     }
 
     /// Decides the part of the path that is asked about, starting from the evaluator's model, and gives that part's
@@ -187,7 +198,10 @@ impl Search {
         let goals: Vec<_> =
             query.goals.iter().filter(|goal| support.sole_variable(goal.term) == Some(variable)).copied().collect();
         match self.thorough.enumerator.solve(terms, query, &variables, &goals, ONE_VARIABLE_EFFORT) {
-            Verdict::Unsat(_) => return false,
+            Verdict::Unsat(core) => {
+                self.note_refutation(&core);
+                return false;
+            }
             Verdict::Candidate(values) => {
                 if !goals.iter().all(|goal| goal.range.contains(evaluator.value(terms, goal.term))) {
                     values.into_iter().for_each(|(variable, value)| evaluator.set(terms, variable, value));
@@ -238,6 +252,7 @@ impl Search {
     ) -> Option<Outcome> {
         match verdict {
             Verdict::Unsat(core) => {
+                self.note_refutation(&core);
                 self.keep_core(condition, core);
                 Some(Outcome::Unsat)
             }
@@ -259,12 +274,22 @@ impl Search {
     }
 
     fn has_core(&mut self, terms: &Terms, path: &Path, condition: Term) -> bool {
-        self.cores.get(&condition).into_iter().flatten().any(|core| {
+        let found = self.cores.get(&condition).into_iter().flatten().find(|core| {
             core.iter().all(|goal| {
                 self.effort += 5;
                 is_within(&path.facts.stored(terms, goal.term), &goal.range)
             })
-        })
+        });
+        if self.keeps_refutations {
+            self.refutation = found.map(|core| Refutation { core: core.clone(), proof: None });
+        }
+        found.is_some()
+    }
+
+    fn note_refutation(&mut self, core: &Core) {
+        if self.keeps_refutations {
+            self.refutation = Some(Refutation { core: core.clone(), proof: self.thorough.blaster.last_proof.take() });
+        }
     }
 
     fn keep_core(&mut self, condition: Term, core: Core) {

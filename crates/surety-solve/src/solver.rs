@@ -9,6 +9,7 @@ use crate::merge::Merger;
 use crate::model::Evaluator;
 use crate::path::Path;
 use crate::query::{Outcome, Question};
+use crate::record::{Recorder, Snapshot};
 use crate::search::Search;
 use crate::support::Signature;
 
@@ -20,6 +21,7 @@ pub struct Solver {
     queries: u64,
     search_time: Duration,
     range_effort: u64,
+    pub(crate) recorder: Option<Box<Recorder>>,
 }
 
 /// Whether a path can go on under a condition.
@@ -68,26 +70,35 @@ impl Solver {
             queries: 0,
             search_time: Duration::ZERO,
             range_effort: 0,
+            recorder: None,
         }
     }
 
     /// A range that holds for the term on this path, found with bounded work.
     pub fn range(&mut self, terms: &Terms, path: &Path, term: Term) -> Range {
         self.range_effort += RANGE_EFFORT;
-        path.facts.range(terms, term)
+        let range = path.facts.range(terms, term);
+        self.record(|recorder| recorder.range(terms, path, term, range));
+        range
     }
 
     /// Like [`range`](Self::range), and keeps the result, so that ranges stay tight along long chains of terms.
     pub fn remember(&mut self, terms: &Terms, path: &mut Path, term: Term) -> Range {
-        let range = self.range(terms, path, term);
+        self.range_effort += RANGE_EFFORT;
+        let range = path.facts.range(terms, term);
         self.learn(terms, path, term, range);
+        self.record(|recorder| recorder.range(terms, path, term, range));
         range
     }
 
     /// Records a range that the caller vouches for on this path.
     pub fn learn(&mut self, terms: &Terms, path: &mut Path, term: Term, range: Range) {
+        let before = self.recorder.is_some().then(|| Snapshot::of(path));
         // A contradiction means that no input takes the path. The old fact then serves as well as any.
         let _ = path.facts.tighten(terms, term, range);
+        if let Some(before) = before {
+            self.record(|recorder| recorder.learnt(terms, before, path));
+        }
     }
 
     /// The path with the condition, without any search. `None` if ranges refute it.
@@ -157,7 +168,9 @@ impl Solver {
     /// The union of two paths that exclude each other, and a selector that within it is true exactly on `a`.
     pub fn merge(&mut self, terms: &mut Terms, a: &Path, b: &Path) -> (Path, Term) {
         self.range_effort += ASSUME_EFFORT;
-        self.merger.merge(terms, &mut self.evaluator.support, a, b)
+        let (union, selector) = self.merger.merge(terms, &mut self.evaluator.support, a, b);
+        self.record(|recorder| recorder.merged(terms, [a, b], &union, selector));
+        (union, selector)
     }
 
     /// The term's value under the path's model, if the path is witnessed.
@@ -184,6 +197,13 @@ impl Solver {
         self.evaluator.memory_bytes() + self.search.memory_bytes() + self.merger.memory_bytes()
     }
 
+    #[inline]
+    pub(crate) fn record(&mut self, note: impl FnOnce(&mut Recorder)) {
+        if let Some(recorder) = &mut self.recorder {
+            note(recorder);
+        }
+    }
+
     fn evaluate(&mut self, terms: &Terms, path: &Path, term: Term) -> u128 {
         self.evaluator.switch_to(&path.model);
         self.evaluator.value(terms, term)
@@ -194,8 +214,14 @@ impl Solver {
             return None;
         }
         self.range_effort += ASSUME_EFFORT;
-        let mut path = path.clone();
-        let news = path.facts.assume(terms, condition, true)?;
+        let (before, mut path) = (path, path.clone());
+        let news = path.facts.assume(terms, condition, true);
+        self.record(|recorder| recorder.assumed(terms, Snapshot::of(before), condition, news.as_ref().map(|_| &path)));
+        let news = news?;
+        if news.is_empty() {
+            // The path will not get the condition, so it must follow.
+            self.record(|recorder| recorder.range(terms, before, condition, Range::constant(1, 1)));
+        }
         self.evaluator.support.catch_up(terms);
         Some(Assumed { path, condition, news })
     }
@@ -210,9 +236,13 @@ impl Solver {
         self.push(terms, assumed)
     }
 
-    fn push(&self, terms: &Terms, Assumed { mut path, condition, news }: Assumed) -> Path {
+    fn push(&mut self, terms: &Terms, Assumed { mut path, condition, news }: Assumed) -> Path {
         if !news.is_empty() {
+            let before = self.recorder.is_some().then(|| Snapshot::of(&path));
             path.push(terms, &self.evaluator.support, condition, &news);
+            if let Some(before) = before {
+                self.record(|recorder| recorder.assumed(terms, before, condition, Some(&path)));
+            }
         }
         path
     }
@@ -225,6 +255,9 @@ impl Solver {
         if outcome == Outcome::Sat {
             path.model = self.evaluator.model().clone();
             path.unsettled &= !covered;
+        }
+        if let (Outcome::Unsat, Some(recorder)) = (outcome, &mut self.recorder) {
+            recorder.refuted(path, self.search.refutation.take());
         }
         self.search_time += start.elapsed();
         (outcome, covered)

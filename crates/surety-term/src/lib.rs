@@ -8,6 +8,7 @@ pub mod concrete;
 mod build;
 mod display;
 mod evaluate;
+mod journal;
 mod lower;
 mod node;
 mod range;
@@ -15,6 +16,7 @@ mod rewrite;
 mod terms;
 
 pub use evaluate::{Evaluator, Model};
+pub use journal::{Journal, Rewrite};
 pub use node::{BinaryOp, ConstantId, Conversion, FloatOp, Node, Term, TestOp, UnaryOp};
 pub use range::{FloatFacts, FloatRange, Knowledge, Range};
 pub use terms::Terms;

@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use crate::concrete::mask;
 use crate::range::{RangeId, RangePool};
 use crate::rewrite::Rewriter;
-use crate::{ConstantId, Node, Range, Term};
+use crate::{ConstantId, Journal, Node, Range, Term};
 
 /// Every term of one exploration. Equal constructions give the same [`Term`].
 pub struct Terms {
@@ -22,6 +22,7 @@ pub struct Terms {
     /// Domains are few, and sharing them keeps the keys of `variables_by_name` small.
     domains: FxHashMap<Range, RangeId>,
     pub(crate) rewriter: Rewriter,
+    pub(crate) journal: Option<Box<Journal>>,
 }
 
 struct Entry {
@@ -45,6 +46,7 @@ impl Terms {
             variables_by_name: FxHashMap::default(),
             domains: FxHashMap::default(),
             rewriter: Rewriter::default(),
+            journal: None,
         };
         let truths = [terms.constant(1, 0), terms.constant(1, 1)];
         debug_assert_eq!(truths, [Term::FALSE, Term::TRUE]);

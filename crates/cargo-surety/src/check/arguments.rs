@@ -53,6 +53,9 @@ pub struct Arguments {
     /// Show the invariants that were inferred
     #[arg(short, long)]
     pub verbose: bool,
+    /// Check each step of a proof with Z3 or an LRAT checker, for at most as long again as --timeout
+    #[arg(long)]
+    pub certify: bool,
     /// Keep every path apart, which must change no verdict
     #[arg(long, hide = true)]
     pub no_merging: bool,

@@ -60,12 +60,12 @@ impl Cache {
     }
 
     fn key(&self, job: &Job, harnesses: &[Harness]) -> String {
-        let Job { unit, function, limits, proves, merging } = job;
+        let Job { unit, function, limits, proves, merging, certifies } = job;
         let harnesses = harnesses.iter().map(|Harness { symbol, label, assumes, unapplied }| {
             (unit.program.lookup(symbol).map(|entry| unit.program.fingerprint(entry)), label, assumes, unapplied)
         });
         let whose = (&function.name, &function.file, job.path_of(&function.file), &function.documentation);
-        let settings = (Limits { timeout: None, ..*limits }, proves, merging);
+        let settings = (Limits { timeout: None, ..*limits }, proves, merging, certifies);
         let all = (self.own_build, &unit.compiler, whose, settings, harnesses.collect::<Vec<_>>());
         blake3::hash(format!("{all:?}").as_bytes()).to_string()
     }

@@ -6,6 +6,7 @@ use super::documented::Admits;
 use super::explain;
 use super::inputs::Unit;
 use super::search::{Found, Reproduced, Round, Search};
+use crate::certificate::Certificate;
 use crate::files;
 use crate::report::{Bounds, FullRange, FunctionResult, Panic, PanicKind, Site, Statistics, Verdict};
 use std::time::{Duration, Instant};
@@ -24,13 +25,14 @@ pub struct Job<'a> {
     /// Whether the harnesses assert a postcondition.
     pub proves: bool,
     pub merging: bool,
+    pub certifies: bool,
 }
 
 /// A result, with what tells whether it can be stored.
 pub struct Checked {
     pub result: FunctionResult,
     pub ran_out_of_time: bool,
-    /// Whether a witness failed to replay, which may be the machine's doing.
+    /// Whether a witness failed to replay or a proof failed its check, which may be the machine's doing.
     pub faulty: bool,
 }
 
@@ -51,7 +53,7 @@ impl Job<'_> {
         parts.sort_by_key(|part| {
             std::cmp::Reverse((part.result.verdict, part.result.full_range.as_ref().map(|f| f.verdict)))
         });
-        let mut checked = parts.into_iter().reduce(absorb).expect("a plan has a harness");
+        let mut checked = parts.into_iter().reduce(absorb).expect("a plan has a harness").heeding_certificate();
 
         let result = &mut checked.result;
         let labels: Vec<_> = harnesses.iter().filter_map(|harness| harness.label.as_deref()).collect();
@@ -71,7 +73,7 @@ impl Job<'_> {
         let attempts = &self.function.attempts;
         let time = self.limits.time().checked_div(4 * attempts.len() as u32)?;
         let proofs = attempts.iter().map(|attempt| self.prove_any_state(attempt, time));
-        let mut result = proofs.collect::<Option<Vec<_>>>()?.into_iter().reduce(absorb)?.result;
+        let mut result = proofs.collect::<Option<Vec<_>>>()?.into_iter().reduce(absorb)?.heeding_certificate().result;
         let labels: Vec<_> = attempts.iter().filter_map(|attempt| attempt.label.as_deref()).collect();
         result.instantiation = (!labels.is_empty()).then(|| labels.join("; "));
         result.assumes.extend(result.bounds.map(|_| PRIVATE_BOUNDS.to_owned()));
@@ -98,6 +100,7 @@ impl Job<'_> {
             full_range: None,
             notes: Vec::new(),
             invariants: Vec::new(),
+            certificate: None,
             baselined: false,
             cached: false,
             statistics: None,
@@ -231,6 +234,7 @@ impl Job<'_> {
             result.assumes =
                 exploration.assumptions.iter().map(|&taken| explain::assumption(taken).to_owned()).collect();
             result.invariants = crate::report::Invariant::all_of(exploration);
+            result.certificate = Certificate::of(exploration, self.limits.time());
         }
         if decision.verdict.is_proof() && bounds.is_some() {
             let sites = exploration.unapproached.iter().map(|place| self.site(place));
@@ -290,6 +294,7 @@ impl Job<'_> {
             unwind: limits.unwind,
             str_unwind: limits.str_unwind,
             merging: self.merging,
+            keeps_evidence: self.certifies,
             deadline: Some(deadline),
             memory_bytes: self.memory_bytes() as usize,
             is_user_file: self.unit.build.is_user_file.clone(),
@@ -306,6 +311,22 @@ impl Job<'_> {
     }
 }
 
+impl Checked {
+    /// Withdraws a proof that failed its check.
+    fn heeding_certificate(mut self) -> Checked {
+        let result = &mut self.result;
+        let rests_on_proof = result.verdict.is_proof() || result.verdict == Verdict::Unguarded;
+        result.certificate = result.certificate.take().filter(|_| rests_on_proof);
+        self.ran_out_of_time |= result.certificate.as_ref().is_some_and(|certificate| !certificate.complete);
+        if let Some(objection) = result.certificate.as_ref().and_then(Certificate::objection) {
+            (result.verdict, result.reason, self.faulty) = (Verdict::Inconclusive, Some(objection), true);
+            result.full_range.take_if(|full| full.verdict.is_proof());
+            result.assumes.clear();
+        }
+        self
+    }
+}
+
 /// Adds what another instantiation showed to the result of a worse one.
 fn absorb(mut worst: Checked, other: Checked) -> Checked {
     worst.ran_out_of_time |= other.ran_out_of_time;
@@ -316,6 +337,7 @@ fn absorb(mut worst: Checked, other: Checked) -> Checked {
     {
         result.notes.push(format!("undecided with {types}: {reason}"));
     }
+    result.certificate = result.certificate.take().into_iter().chain(other.certificate).reduce(Certificate::plus);
     result.bounds = result.bounds.into_iter().chain(other.bounds).reduce(Bounds::meet);
     extend_unique(&mut result.panics, other.panics, |p| (p.site.location.clone(), p.site.column, p.gist()));
     if result.verdict.is_proof() {

@@ -35,6 +35,7 @@ use std::time::Instant;
 use surety_rust::{Function, Plan, Request};
 
 pub fn run(mut arguments: Arguments) -> anyhow::Result<Status> {
+    crate::certificate::require_z3(arguments.certify)?;
     if arguments.selftest {
         return selftest::run(arguments);
     }
@@ -148,6 +149,7 @@ impl Run {
             limits: self.arguments.limits.or(self.config.limits(function)),
             proves: self.arguments.prove.is_some(),
             merging: !self.arguments.no_merging,
+            certifies: self.arguments.certify,
         };
         functions.map(job).collect()
     }
@@ -155,8 +157,8 @@ impl Run {
     fn stamp(&self, Shard { index, count }: Shard, inputs: &Inputs, jobs: &[Job]) -> ShardStamp {
         let code = files::digest(inputs.units.iter().flat_map(|unit| &unit.build.files));
         let names: Vec<_> = jobs.iter().map(|job| &job.function.name).collect();
-        let Arguments { limits, assume, prove, cargo, .. } = &self.arguments;
-        let settings = (limits, assume, prove, cargo, self.config.text());
+        let Arguments { limits, assume, prove, cargo, certify, .. } = &self.arguments;
+        let settings = (limits, assume, prove, cargo, certify, self.config.text());
         let run = blake3::hash(format!("{:?}", (env!("CARGO_PKG_VERSION"), code, names, settings)).as_bytes());
         ShardStamp { index, count, functions: jobs.len(), run: run.to_string() }
     }

@@ -13,7 +13,8 @@ pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
         surety_rust::cache_directory()?.join(format!("selftest-{}.rs", &blake3::hash(CASES.as_bytes()).to_hex()[..8]));
     files::write(&path, CASES)?;
     let json = arguments.output.json;
-    let arguments = Arguments { paths: vec![path], no_cache: true, jobs: arguments.jobs, ..Arguments::default() };
+    let Arguments { jobs, certify, .. } = arguments;
+    let arguments = Arguments { paths: vec![path], no_cache: true, jobs, certify, ..Arguments::default() };
     let report = Run { arguments, config: Config::default() }.report()?;
     interrupt::wait_if_interrupted();
     if let Some(error) = report.errors.first() {

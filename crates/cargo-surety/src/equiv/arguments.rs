@@ -53,6 +53,9 @@ pub struct Arguments {
     /// Accepted as in `check`. No verdict of `equiv` is stored
     #[arg(long, hide = true)]
     pub no_cache: bool,
+    /// Check each step of a proof with Z3 or an LRAT checker, for at most as long again as --timeout
+    #[arg(long)]
+    pub certify: bool,
     /// Keep every path apart, which must change no verdict
     #[arg(long, hide = true)]
     pub no_merging: bool,

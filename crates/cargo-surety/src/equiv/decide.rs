@@ -59,6 +59,7 @@ impl Job<'_> {
             str_unwind: limits.str_unwind,
             rules: Some(Rules { language: Language::Rust, ..Rules::default() }),
             merging: !self.arguments.no_merging,
+            keeps_evidence: self.arguments.certify,
             effort_after_failure: EFFORT_AFTER_FAILURE,
             deadline: Some(deadline),
             memory_bytes: (limits.memory_mib() as usize) << 20,
@@ -120,7 +121,7 @@ impl Job<'_> {
             }
             let outcome = self.judge(pair, &exploration, settings, doubts);
             if outcome.verdict != Verdict::Equivalent || setup.globals == 0 || setup.fills_globals {
-                return Ok(outcome);
+                return Ok(outcome.certified(&exploration, self.limits.time()));
             }
             setup.fills_globals = true;
         }

@@ -26,6 +26,7 @@ use report::{Outcome, Report};
 use surety_rust::pair::{Pairing, PairsRequest, Setup};
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
+    crate::certificate::require_z3(arguments.certify)?;
     // Reading Rust recurses as deeply as its types nest, which takes a worker's stack.
     let compared = workers::map(1, &[()], |()| compare(&arguments))?.remove(0);
     let report =

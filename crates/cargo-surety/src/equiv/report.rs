@@ -1,6 +1,7 @@
 //! The results of `equiv`, as JSON and for a terminal.
 
 use crate::Status;
+use crate::certificate::{self, Certificate};
 use crate::report::Bounds;
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, count, escape};
 use anstyle::Style;
@@ -43,6 +44,9 @@ pub struct Outcome {
     /// The verdict for each sign of `char` that was asked for.
     #[serde(rename = "char", skip_serializing_if = "BTreeMap::is_empty")]
     pub by_sign: BTreeMap<&'static str, Verdict>,
+    /// Under `--certify`, what was checked of the proof.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub certificate: Option<Certificate>,
     pub seconds: f64,
 }
 
@@ -122,10 +126,21 @@ impl Divergence {
 }
 
 impl Outcome {
+    /// Checks a proof, if its evidence was kept, and withdraws it if a check fails.
+    pub fn certified(mut self, proof: &surety_engine::Exploration, time: std::time::Duration) -> Outcome {
+        self.certificate = (self.verdict == Verdict::Equivalent).then(|| Certificate::of(proof, time)).flatten();
+        if let Some(objection) = self.certificate.as_ref().and_then(Certificate::objection) {
+            (self.verdict, self.reason) = (Verdict::Inconclusive, Some(objection));
+        }
+        self
+    }
+
     /// The worst of the results for each sign of `char`, which says so if they differ.
     pub fn across_signs(outcomes: Vec<(Option<&'static str>, Outcome)>) -> Outcome {
         let by_sign: BTreeMap<_, _> = outcomes.iter().filter_map(|(sign, it)| Some(((*sign)?, it.verdict))).collect();
         let seconds = outcomes.iter().map(|(_, outcome)| outcome.seconds).sum();
+        let certificates = outcomes.iter().filter_map(|(_, outcome)| outcome.certificate.clone());
+        let certificate = certificates.reduce(Certificate::plus);
         let (sign, mut worst) = outcomes.into_iter().min_by_key(|(_, outcome)| outcome.verdict).unwrap_or_default();
         let better = by_sign.iter().find(|(_, verdict)| **verdict != worst.verdict);
         match (sign, better, &mut worst.reason) {
@@ -136,7 +151,8 @@ impl Outcome {
             (Some(sign), ..) if by_sign.len() == 1 => worst.assumes.push(format!("`char` is {sign}")),
             _ => {}
         }
-        Outcome { by_sign, seconds, ..worst }
+        let certificate = certificate.filter(|_| worst.certificate.is_some());
+        Outcome { by_sign, certificate, seconds, ..worst }
     }
 
     /// What follows the verdict and the name, and the lines below them.
@@ -153,6 +169,7 @@ impl Outcome {
             let which = if exhaustive { "which are all within the bounds" } else { "a sample" };
             format!("tested, not proved: the sides agree natively on {}, {which}", count(inputs as usize, "input"))
         }));
+        lines.extend(self.certificate.iter().map(|certificate| format!("{DIM}{}{DIM:#}", certificate.line())));
         (first, lines)
     }
 }
@@ -205,6 +222,7 @@ impl Report {
         }
         lines
             .extend(shared.iter().map(|assumption| format!("{DIM}Every proof assumes: {}{DIM:#}", escape(assumption))));
+        lines.extend(certificate::summary(self.results.iter().map(|result| &result.certificate)));
         let tally = Verdict::ALL.into_iter().filter(|&verdict| self.count(verdict) > 0).map(|verdict| {
             let style = verdict.style();
             format!("{} {style}{}{style:#}", self.count(verdict), verdict.name())

@@ -66,6 +66,9 @@ pub struct FunctionResult {
     /// Under `-v`, those that a proof by induction inferred.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub invariants: Vec<super::Invariant>,
+    /// Under `--certify`, what was checked of the proof.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub certificate: Option<crate::certificate::Certificate>,
     /// Whether the baseline accepts that this function is undecided.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub baselined: bool,

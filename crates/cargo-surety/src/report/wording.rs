@@ -80,7 +80,8 @@ impl FunctionResult {
             )
         });
         let invariants = self.invariants.iter().flat_map(super::Invariant::lines);
-        full_range.chain(unapproached).chain(self.notes.iter().cloned()).chain(invariants).collect()
+        let certificate = self.certificate.iter().map(crate::certificate::Certificate::line);
+        full_range.chain(unapproached).chain(self.notes.iter().cloned()).chain(invariants).chain(certificate).collect()
     }
 }
 
@@ -101,6 +102,7 @@ impl Report {
         if self.baselined_panics() > 0 {
             caveats.push(format!("the baseline accepts {}", count(self.baselined_panics(), "panic")));
         }
+        caveats.extend(crate::certificate::summary(self.results.iter().map(|result| &result.certificate)));
         if let Some(shard) = &self.shard {
             caveats.push(format!("this is shard {} of {}", shard.index, shard.count));
         }

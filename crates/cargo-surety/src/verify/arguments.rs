@@ -80,6 +80,9 @@ pub struct Arguments {
     /// Accepted as in `check`. No verdict is stored
     #[arg(long, hide = true)]
     pub no_cache: bool,
+    /// Check each step of a proof with Z3 or an LRAT checker, for at most as long again as --timeout
+    #[arg(long)]
+    pub certify: bool,
     /// Keep every path apart, which must change no verdict
     #[arg(long, hide = true)]
     pub no_merging: bool,
@@ -111,6 +114,7 @@ impl Arguments {
         Settings {
             unwind: limits.unwind,
             merging: !self.no_merging,
+            keeps_evidence: self.certify,
             effort_after_failure: EFFORT_AFTER_FAILURE,
             deadline: Some(Instant::now() + limits.time()),
             memory_bytes: (limits.memory_mib() as usize) << 20,

@@ -63,7 +63,7 @@ impl Job<'_> {
                 (Verdict::Vacuous, Some(reason.to_owned()))
             }
         };
-        outcome.with_violations(violations)
+        outcome.with_violations(violations).certified(exploration, self.arguments.limits().time())
     }
 
     /// The failures that stand, those that a native run showed first, and what speaks against each of the others.

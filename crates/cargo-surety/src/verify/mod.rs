@@ -33,6 +33,7 @@ pub fn run(mut arguments: Arguments) -> anyhow::Result<Status> {
 }
 
 fn verify(arguments: &mut Arguments, report: &mut Report) -> anyhow::Result<()> {
+    crate::certificate::require_z3(arguments.certify)?;
     rust::accept_list_command(arguments);
     let sources = Sources::find(arguments, &mut report.errors);
     rust::apply_manifest(arguments, &sources)?;

@@ -1,6 +1,7 @@
 //! The results of `verify`, as JSON and for a terminal.
 
 use crate::Status;
+use crate::certificate::{self, Certificate};
 use crate::report::{Bounds, Invariant};
 use crate::terminal::{BOLD, DIM, GREEN, RED, YELLOW, count, escape, escape_lines};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
@@ -55,6 +56,9 @@ pub struct Outcome {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub invariants: Vec<Invariant>,
     pub reason: Option<String>,
+    /// Under `--certify`, what was checked of the proof.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub certificate: Option<Certificate>,
     pub seconds: f64,
     #[serde(skip)]
     pub should_panic: bool,
@@ -121,6 +125,15 @@ pub struct Step {
 }
 
 impl Outcome {
+    /// Checks a proof, if its evidence was kept, and withdraws it if a check fails.
+    pub fn certified(mut self, proof: &surety_engine::Exploration, time: std::time::Duration) -> Outcome {
+        self.certificate = (self.verdict == Verdict::Proven).then(|| Certificate::of(proof, time)).flatten();
+        if let Some(objection) = self.certificate.as_ref().and_then(Certificate::objection) {
+            (self.verdict, self.reason) = (Verdict::Inconclusive, Some(objection));
+        }
+        self
+    }
+
     /// The first violation gives the witness.
     pub fn with_violations(mut self, violations: Vec<Finding>) -> Outcome {
         if let Some(first) = violations.first() {
@@ -205,12 +218,18 @@ impl Report {
                 for assumption in result.assumes.iter().filter(|_| result.verdict == Verdict::Proven) {
                     lines.push(format!("  {:width$}    {DIM}assumes: {}{DIM:#}", "", escape(assumption)));
                 }
-                for line in result.invariants.iter().flat_map(Invariant::lines) {
+                for line in result
+                    .invariants
+                    .iter()
+                    .flat_map(Invariant::lines)
+                    .chain(result.certificate.iter().map(Certificate::line))
+                {
                     lines.push(format!("  {:width$}    {DIM}{}{DIM:#}", "", escape(&line)));
                 }
             }
             lines.push(String::new());
         }
+        lines.extend(certificate::summary(self.results.iter().map(|result| &result.certificate)));
         let tally = Verdict::ALL.into_iter().filter(|&verdict| self.count(verdict) > 0).map(|verdict| {
             let style = verdict.style();
             format!("{} {style}{}{style:#}", self.count(verdict), verdict.name())

@@ -1,5 +1,7 @@
 //! One CaDiCaL instance, which gets the clauses of only those gates that some query has depended on.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::time::Instant;
 
 use cadical_sys::{CaDiCal, Status, Terminator};
@@ -7,6 +9,7 @@ use rustc_hash::FxHashSet;
 
 use super::gates::{Gate, Gates, Literal, TRUE};
 use super::order::Clause;
+use super::proof::Proof;
 
 pub(super) struct Instance {
     /// Whether CaDiCaL simplifies the clauses as it searches. This can only be chosen at the start.
@@ -18,6 +21,7 @@ pub(super) struct Instance {
     variables: Vec<i32>,
     size: i32,
     required: FxHashSet<Clause>,
+    proof: Option<Rc<RefCell<Proof>>>,
 }
 
 struct Deadline(Instant);
@@ -27,7 +31,7 @@ const TICKS_PER_CONFLICT: u64 = 4_000;
 const TICKS_PER_GATE: u64 = 20;
 
 impl Instance {
-    pub fn new(simplifies: bool, deadline: Option<Instant>) -> Self {
+    pub fn new(simplifies: bool, deadline: Option<Instant>, proof: Option<Proof>) -> Self {
         let mut sat = CaDiCal::new();
         // Lucky phases cost more than a whole small search. Trying false first keeps witnesses small.
         sat.set("lucky", 0);
@@ -38,7 +42,11 @@ impl Instance {
         if let Some(deadline) = deadline {
             sat.connect_terminator(Deadline(deadline));
         }
-        Self { simplifies, waste: 0, sat, variables: Vec::new(), size: 0, required: FxHashSet::default() }
+        let proof = proof.map(|proof| Rc::new(RefCell::new(proof)));
+        if let Some(proof) = &proof {
+            sat.connect_proof_tracer1(proof.clone(), true, false);
+        }
+        Self { proof, simplifies, waste: 0, sat, variables: Vec::new(), size: 0, required: FxHashSet::default() }
     }
 
     /// How many gates it has.
@@ -65,8 +73,7 @@ impl Instance {
     /// Adds a clause that holds in every query, unless it is there already.
     pub fn require(&mut self, clause: Clause) {
         if self.required.insert(clause) {
-            let [a, b, c] = clause.map(|literal| self.own(literal));
-            self.sat.clause3(a, b, c);
+            self.add_clause(clause.map(|literal| self.own(literal)));
         }
     }
 
@@ -89,6 +96,14 @@ impl Instance {
         self.sat.failed(self.own(assumption))
     }
 
+    /// If proofs are kept, whether that of the last refutation shows these assumptions to be contradictory.
+    pub fn check_refutation(&mut self, assumptions: &[Literal]) -> Option<Result<(), surety_lrat::Error>> {
+        let proof = self.proof.as_ref()?;
+        self.sat.conclude();
+        let assumptions: Vec<_> = assumptions.iter().map(|&literal| self.own(literal)).collect();
+        Some(proof.borrow_mut().refutes(&assumptions))
+    }
+
     /// The literal's value in the last solution. An input that nothing reads is false.
     pub fn is_true(&mut self, literal: Literal) -> bool {
         let gate = literal.abs();
@@ -99,15 +114,27 @@ impl Instance {
         self.variables[literal.unsigned_abs() as usize] * literal.signum()
     }
 
+    #[inline]
+    fn add_clause<const N: usize>(&mut self, clause: [i32; N]) {
+        if let Some(proof) = &self.proof {
+            proof.borrow_mut().checker.give(&clause);
+        }
+        match clause[..] {
+            [a, b] => self.sat.clause2(a, b),
+            [a, b, c] => self.sat.clause3(a, b, c),
+            _ => self.sat.clause6(&clause),
+        }
+    }
+
     fn define(&mut self, output: Literal, gate: Gate) {
         match gate {
-            Gate::Input if output == TRUE => self.sat.clause1(self.own(TRUE)),
+            Gate::Input if output == TRUE => self.add_clause([self.own(TRUE)]),
             Gate::Input => {}
             Gate::And(a, b) => {
                 let [output, a, b] = [output, a, b].map(|literal| self.own(literal));
-                self.sat.clause2(-output, a);
-                self.sat.clause2(-output, b);
-                self.sat.clause3(output, -a, -b);
+                self.add_clause([-output, a]);
+                self.add_clause([-output, b]);
+                self.add_clause([output, -a, -b]);
             }
             Gate::Xor(a, b) => self.imply(output, &[(a, -b), (-a, b)], &[(a, b), (-a, -b)]),
             Gate::Select(c, a, b) => self.imply(output, &[(c, a), (-c, b)], &[(c, -a), (-c, -b)]),
@@ -120,7 +147,7 @@ impl Instance {
     /// Makes the output true when both literals of a pair in `on` are, and false for a pair in `off`.
     fn imply(&mut self, output: Literal, on: &[(Literal, Literal)], off: &[(Literal, Literal)]) {
         for (pairs, output) in [(on, self.own(output)), (off, -self.own(output))] {
-            pairs.iter().for_each(|&(a, b)| self.sat.clause3(-self.own(a), -self.own(b), output));
+            pairs.iter().for_each(|&(a, b)| self.add_clause([-self.own(a), -self.own(b), output]));
         }
     }
 }

@@ -6,6 +6,7 @@ mod circuit;
 mod gates;
 mod instance;
 mod order;
+mod proof;
 mod words;
 
 use std::time::Instant;
@@ -24,6 +25,11 @@ use crate::solver::Budget;
 pub(crate) struct Blaster {
     pub calls: u64,
     pub effort: u64,
+    pub checks_proofs: bool,
+    /// What the checker made of the last refutation.
+    pub last_proof: Option<Result<(), surety_lrat::Error>>,
+    #[cfg(test)]
+    pub corruption: Option<proof::Corruption>,
     deadline: Option<Instant>,
     circuit: Circuit,
     orders: Orders,
@@ -67,6 +73,10 @@ impl Blaster {
         Self {
             calls: 0,
             effort: 0,
+            checks_proofs: false,
+            last_proof: None,
+            #[cfg(test)]
+            corruption: None,
             deadline,
             circuit: Circuit::new(),
             orders: Orders::default(),
@@ -132,8 +142,10 @@ impl Blaster {
         let verdict = match status {
             Status::SATISFIABLE => Verdict::Candidate(read_model(terms, &self.circuit, &mut instance, cone)),
             Status::UNSATISFIABLE => {
-                let failed = assumptions.iter().filter(|(literal, _)| instance.has_failed(*literal));
-                Verdict::Unsat(failed.map(|&(_, goal)| goal).collect())
+                let (failed, core): (Vec<_>, _) =
+                    assumptions.iter().copied().filter(|(literal, _)| instance.has_failed(*literal)).unzip();
+                self.last_proof = instance.check_refutation(&failed);
+                Verdict::Unsat(core)
             }
             Status::UNKNOWN => Verdict::Unknown,
         };
@@ -158,7 +170,10 @@ impl Blaster {
         };
         self.instance.take().filter(serves).unwrap_or_else(|| {
             self.effort += EFFORT_PER_INSTANCE;
-            Instance::new(cone.is_long, self.deadline)
+            let proof = self.checks_proofs.then(proof::Proof::default);
+            #[cfg(test)]
+            let proof = proof.map(|proof| proof.corrupted(self.corruption));
+            Instance::new(cone.is_long, self.deadline, proof)
         })
     }
 

@@ -44,7 +44,11 @@ impl Solver {
         let output = writer
             .commands(path)
             .and_then(|commands| self.search.thorough.z3.run(commands, MOST_STEPS, EFFORT_PER_STEP));
-        output.is_some_and(|output| output.lines().next().map(str::trim) == Some("unsat"))
+        let is_refuted = output.is_some_and(|output| output.lines().next().map(str::trim) == Some("unsat"));
+        if is_refuted {
+            self.record(|recorder| recorder.unchecked(surety_certify::Part::Quantifiers));
+        }
+        is_refuted
     }
 }
 

@@ -39,9 +39,22 @@ pub(crate) struct Rewriter {
     memo: Memo,
 }
 
+impl Rewriter {
+    /// Whether no rule is at work.
+    pub fn is_idle(&self) -> bool {
+        self.depth == 0
+    }
+}
+
 impl Terms {
     /// The simplest term found for a well-formed operation.
+    #[inline]
     pub(crate) fn make(&mut self, node: Node, bits: u8) -> Term {
+        let result = self.simplest(node, bits);
+        self.noted(node, bits, result)
+    }
+
+    fn simplest(&mut self, node: Node, bits: u8) -> Term {
         if let Ok(value) = self.apply(node, bits, |_, operand| self.as_constant(operand).ok_or(())) {
             return self.constant(bits, value);
         }

@@ -144,7 +144,7 @@ impl Job<'_> {
         if let Some(example) = expected.first() {
             (outcome.witness, outcome.replayed) = (example.witness.clone(), example.replayed);
         }
-        outcome.with_violations(findings)
+        outcome.with_violations(findings).certified(&exploration, self.arguments.limits().time())
     }
 
     /// The verdict where every path was followed, and none fails.
