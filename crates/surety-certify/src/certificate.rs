@@ -2,17 +2,9 @@
 
 use std::collections::BTreeMap;
 
-/// The kinds of claim, in the order in which they are checked.
+/// The kinds of claim, in the order in which they are checked. The hard ones are last, so that they starve no others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
-    /// The SAT solver's clauses are unsatisfiable.
-    Sat,
-    /// So are the conditions that those clauses stand for.
-    Circuits,
-    /// Conditions contradict each other, by reasoning on whole words.
-    Arithmetic,
-    /// The conditions that were refuted, be they a slice or a stored answer, hold on the path.
-    Slices,
     /// An operation equals the term that was built for it.
     Rewrites,
     /// A term lies in its range for all inputs.
@@ -21,6 +13,14 @@ pub enum Part {
     Facts,
     /// A union covers both of its paths, and its selector tells them apart.
     Merges,
+    /// The conditions that were refuted, be they a slice or a stored answer, hold on the path.
+    Slices,
+    /// Conditions contradict each other, by reasoning on whole words.
+    Arithmetic,
+    /// The SAT solver's clauses are unsatisfiable.
+    Sat,
+    /// So are the conditions that those clauses stand for.
+    Circuits,
     /// A path with quantifiers is impossible.
     Quantifiers,
 }

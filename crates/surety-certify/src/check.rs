@@ -75,14 +75,7 @@ pub fn check(terms: &Terms, claims: &[Claim], deadline: Instant, certificate: &m
             finding == Finding::Open
         });
     }
-    for claim in open {
-        if let Ok(file) = std::env::var("CERTIFY_LOG") {
-            let mut file = std::fs::OpenOptions::new().append(true).create(true).open(file).unwrap();
-            let text: String = claim.statement.describe(terms).chars().take(500).collect();
-            std::io::Write::write_all(&mut file, format!(";; OPEN {:?} {text}\n", claim.part).as_bytes()).unwrap();
-        }
-        certificate.tally(claim.part).unchecked += 1;
-    }
+    open.iter().for_each(|claim| certificate.tally(claim.part).unchecked += 1);
 }
 
 /// Whether each goal is no more than what is on record for its term.

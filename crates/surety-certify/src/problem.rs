@@ -24,6 +24,8 @@ pub(crate) enum Goal {
 pub(crate) struct Value {
     pub bits: u8,
     pub shape: Shape,
+    /// Known bits that follow from those of the operands. They would only slow Z3 down as premises.
+    pub implied_bits: u128,
 }
 
 pub(crate) enum Shape {
@@ -118,7 +120,9 @@ impl<'a> Builder<'a> {
             return self.push(bits, Shape::Constant(value));
         }
         let place = if self.chosen.contains(&term) {
-            self.operation(node, bits)
+            let (place, range) = (self.operation(node, bits), self.terms.range(term));
+            self.problem.values[place].implied_bits = range.known_zeros() | range.known_ones();
+            place
         } else {
             self.problem.is_whole &= matches!(node, Node::Variable(_));
             self.push(bits, Shape::Unknown)
@@ -134,7 +138,7 @@ impl<'a> Builder<'a> {
     }
 
     fn push(&mut self, bits: u8, shape: Shape) -> usize {
-        self.problem.values.push(Value { bits, shape });
+        self.problem.values.push(Value { bits, shape, implied_bits: 0 });
         self.problem.values.len() - 1
     }
 }

@@ -65,20 +65,7 @@ impl Z3 {
         if time.is_zero() || self.unanswered.contains(&digest) {
             return Answer::Unknown;
         }
-        let started = std::time::Instant::now();
         let line = self.converse(format!("(push)\n{}{}\n(pop)\n", script.text, self.command(script.logic)), time);
-        if let Ok(file) = std::env::var("CERTIFY_LOG") {
-            let mut file = std::fs::OpenOptions::new().append(true).create(true).open(file).unwrap();
-            let entry = format!(
-                ";; ASK {:?} {:?} {} {:?}\n{}",
-                self.effort,
-                script.logic,
-                started.elapsed().as_micros(),
-                line,
-                script.text
-            );
-            file.write_all(entry.as_bytes()).unwrap();
-        }
         let answer = match line.as_deref().map(str::trim) {
             Some("sat") => Answer::Sat,
             Some("unsat") => Answer::Unsat,

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use surety_term::{BinaryOp, Node, TestOp, UnaryOp};
 
 use super::{Language, Limit, Logic, Operand, ones};
+use crate::problem::Problem;
 
 #[derive(Default)]
 pub(super) struct Integers {
@@ -12,6 +13,8 @@ pub(super) struct Integers {
     declarations: String,
     definitions: String,
     is_nonlinear: bool,
+    /// The low bits of a product are the same either way, but Z3 needs the reading in which it does not wrap.
+    multiplies_signed: bool,
 }
 
 /// A mask with more runs of ones is left to bit-vectors.
@@ -68,6 +71,19 @@ impl Language for Integers {
 }
 
 impl Integers {
+    pub fn new(problem: &Problem) -> Integers {
+        let is_signed = |&factor: &usize| {
+            let mut ranges = problem.premises.iter().filter(|premise| premise.0 == factor).map(|premise| premise.1);
+            ranges.any(|range| range.signed_max().abs_diff(range.signed_min()) < range.max() - range.min())
+                || problem.constant(factor).is_some_and(|value| value > ones(problem.values[factor].bits - 1))
+        };
+        let multiplies_signed = problem.operations().any(|(node, operands)| match node {
+            Node::Binary(BinaryOp::Mul, ..) => operands.iter().any(is_signed),
+            _ => matches!(node, Node::Test(TestOp::SMulOverflows, ..)),
+        });
+        Integers { multiplies_signed, ..Integers::default() }
+    }
+
     fn binary(&mut self, op: BinaryOp, left: &Operand, right: &Operand) -> Option<String> {
         let (a, b, bits) = (&left.name, &right.name, left.bits);
         let shift = right.constant.filter(|&amount| amount < bits.into()).map(|amount| power(amount as u8));
@@ -79,6 +95,11 @@ impl Integers {
         Some(match op {
             BinaryOp::Add => wrapped_once(&format!("(+ {a} {b})"), bits),
             BinaryOp::Sub => wrapped_once(&format!("(- {a} {b})"), bits),
+            BinaryOp::Mul if self.multiplies_signed => {
+                let (exact, modulus) = (self.product(left, right, signed), power(bits));
+                let (near, far) = (wrapped_once("p", bits), format!("(mod p {modulus})"));
+                format!("(let ((p {exact})) (ite (< (- {modulus}) p {modulus}) {near} {far}))")
+            }
             BinaryOp::Mul => wrapped(&self.product(left, right, |operand| operand.name.clone()), bits),
             BinaryOp::UDiv => format!("(ite (= {b} 0) {} {})", ones(bits), self.divide(a, b, right.constant)[0]),
             BinaryOp::URem => format!("(ite (= {b} 0) {a} {})", self.divide(a, b, right.constant)[1]),

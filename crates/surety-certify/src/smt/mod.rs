@@ -3,10 +3,12 @@
 mod bits;
 mod floats;
 mod integers;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::Write;
 
-use surety_term::{BinaryOp, Node, Range, TestOp, UnaryOp};
+use surety_term::{BinaryOp, Node, Range};
 
 use crate::problem::{Goal, Problem, Shape};
 
@@ -64,18 +66,18 @@ enum Limit {
 
 /// The theories to try, the more promising first.
 pub(crate) fn theories(problem: &Problem) -> [Theory; 2] {
-    let (mut is_bitwise, mut multiplies) = (false, false);
-    for (node, operands) in problem.operations() {
-        let bits = problem.values[operands[0]].bits;
-        match node {
-            Node::Binary(BinaryOp::Mul | BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem, ..)
-            | Node::Test(TestOp::UMulOverflows | TestOp::SMulOverflows, ..) => multiplies |= bits > 8,
-            Node::Binary(BinaryOp::Add | BinaryOp::Sub, ..) | Node::Unary(UnaryOp::Not, _) => {}
-            Node::Test(..) | Node::Select(..) | Node::ZeroExtend(_) | Node::SignExtend(_) => {}
-            _ => is_bitwise |= bits > 1,
-        }
-    }
-    if is_bitwise && !multiplies {
+    let is_arithmetic = |(node, operands): (Node, &[usize])| {
+        use BinaryOp::{Add, Mul, SDiv, SRem, Sub, UDiv, URem};
+        let is_wide = problem.values[operands[0]].bits > 8;
+        is_wide && matches!(node, Node::Binary(Add | Sub | Mul | UDiv | SDiv | URem | SRem, ..) | Node::Test(..))
+    };
+    let is_bitwise = |(node, operands): (Node, &[usize])| match node {
+        Node::Binary(BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, ..) => problem.values[operands[0]].bits > 1,
+        _ => matches!(node, Node::Extract { .. } | Node::Concat(..) | Node::Float(..) | Node::Convert(..)),
+    };
+    if problem.operations().filter(|&it| is_bitwise(it)).count()
+        > problem.operations().filter(|&it| is_arithmetic(it)).count()
+    {
         [Theory::BitVectors, Theory::Integers]
     } else {
         [Theory::Integers, Theory::BitVectors]
@@ -86,7 +88,7 @@ pub(crate) fn theories(problem: &Problem) -> [Theory; 2] {
 pub(crate) fn script(problem: &Problem, theory: Theory) -> Option<Script> {
     match theory {
         Theory::BitVectors => write(problem, bits::BitVectors::default()),
-        Theory::Integers => write(problem, integers::Integers::default()),
+        Theory::Integers => write(problem, integers::Integers::new(problem)),
     }
 }
 
@@ -121,16 +123,21 @@ fn write(problem: &Problem, mut language: impl Language) -> Option<Script> {
         }
         names.push(name);
     }
-    let said = |&(place, range): &(usize, Range)| {
-        limits(range).into_iter().map(|limit| language.limit(&names[place], range.bits(), limit)).collect::<Vec<_>>()
+    let said = |&(place, range): &(usize, Range), implied: u128| {
+        limits(range, problem.values[place].implied_bits & implied)
+            .into_iter()
+            .map(|limit| language.limit(&names[place], range.bits(), limit))
+            .collect::<Vec<_>>()
     };
-    for premise in problem.premises.iter().flat_map(said) {
+    for premise in problem.premises.iter().flat_map(|premise| said(premise, u128::MAX)) {
         is_exact &= premise.is_some();
         conditions.extend(premise);
     }
     let goal = match &problem.goal {
         Goal::Equal(a, b) => format!("(= {} {})", names[*a], names[*b]),
-        Goal::Within(bounds) => format!("(and true {})", bounds.iter().flat_map(said).collect::<Option<String>>()?),
+        Goal::Within(bounds) => {
+            format!("(and true {})", bounds.iter().flat_map(|goal| said(goal, 0)).collect::<Option<String>>()?)
+        }
     };
     let ((helpers, definitions), ends) = (language.helpers(), ")".repeat(depth));
     let text =
@@ -138,8 +145,8 @@ fn write(problem: &Problem, mut language: impl Language) -> Option<Script> {
     Some(Script { text, logic: language.logic(), is_exact })
 }
 
-/// All that a range says, without what its unsigned interval already does.
-fn limits(range: Range) -> Vec<Limit> {
+/// All that a range says, without what its unsigned interval already does and without the bits to skip.
+fn limits(range: Range, skipped: u128) -> Vec<Limit> {
     let (bits, min, max) = (range.bits(), range.min(), range.max());
     let mut limits = Vec::new();
     if min == max {
@@ -157,7 +164,8 @@ fn limits(range: Range) -> Vec<Limit> {
     // All values of an interval begin with the bits that its ends have in common.
     let common = !ones((128 - (min ^ max).leading_zeros()) as u8);
     let (zeros, value) = (range.known_zeros() & !(common & !min), range.known_ones() & !(common & min));
-    limits.extend((zeros | value != 0).then_some(Limit::Bits { mask: zeros | value, value }));
+    let mask = (zeros | value) & !skipped;
+    limits.extend((mask != 0).then_some(Limit::Bits { mask, value: value & mask }));
     limits
 }
 

@@ -1,6 +1,7 @@
 //! What the tests share: seeds, solvers with some layers switched off, and random terms.
 
 mod arithmetic;
+mod certify;
 mod circuits;
 mod costs;
 mod enumeration;
