@@ -32,7 +32,7 @@ pub struct Job<'a> {
 pub struct Checked {
     pub result: FunctionResult,
     pub ran_out_of_time: bool,
-    /// Whether a witness failed to replay or a proof failed its check, which may be the machine's doing.
+    /// Whether a witness failed to replay or a certificate is not complete, which may be the machine's doing.
     pub faulty: bool,
 }
 
@@ -317,9 +317,9 @@ impl Checked {
         let result = &mut self.result;
         let rests_on_proof = result.verdict.is_proof() || result.verdict == Verdict::Unguarded;
         result.certificate = result.certificate.take().filter(|_| rests_on_proof);
-        self.ran_out_of_time |= result.certificate.as_ref().is_some_and(|certificate| !certificate.complete);
+        self.faulty |= result.certificate.as_ref().is_some_and(|certificate| !certificate.complete);
         if let Some(objection) = result.certificate.as_ref().and_then(Certificate::objection) {
-            (result.verdict, result.reason, self.faulty) = (Verdict::Inconclusive, Some(objection), true);
+            (result.verdict, result.reason) = (Verdict::Inconclusive, Some(objection));
             result.full_range.take_if(|full| full.verdict.is_proof());
             result.assumes.clear();
         }

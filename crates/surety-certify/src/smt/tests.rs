@@ -26,7 +26,7 @@ impl Judge {
         let value = match self.random.u8(..4) {
             0 => self.random.u128(..3),
             1 => 1 << (bits - 1),
-            2 => self.random.u128(..=bits.into()),
+            2 => self.random.u128(..=u128::from(bits)),
             _ => self.random.u128(..),
         };
         (if self.random.u8(..3) == 0 { !value } else { value }) & ones(bits)
