@@ -101,6 +101,7 @@ fn summary<'p>(machine: &mut Machine<'p>, findings: &Findings<'p>) -> Exploratio
         gaps: findings.gaps.clone(),
         invariants: Vec::new(),
         returned: findings.returned,
+        may_return: false,
         missed_z3: machine.solver.has_missed_z3(),
         has_wide_integers: machine.has_wide_integers,
         bounded_by: machine.bounded_by,

@@ -14,6 +14,8 @@ pub struct Exploration {
     pub covers: Vec<crate::Cover>,
     /// Whether some input is known to reach the end of the harness.
     pub returned: bool,
+    /// Whether a proof by induction has a path to the end, which no input need take.
+    pub may_return: bool,
     /// Whether some input is known to reach the function under test.
     pub started: bool,
     /// Whether [`Integers::Small`](crate::Integers::Small) narrows some input.

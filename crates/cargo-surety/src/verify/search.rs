@@ -1,6 +1,6 @@
 //! The search for one result: unrolling, and induction where that is slow.
 
-use surety_engine::{Exploration, GapKind, Induction, Settings};
+use surety_engine::{Coverage, Exploration, GapKind, Induction, Language, Settings};
 use surety_ir::{Program, Symbol};
 
 /// Each try at induction for a slow search: the turns that it unrolls, and its effort.
@@ -27,7 +27,14 @@ fn prove(program: &Program, entry: Symbol, settings: &Settings, so_far: &Explora
     }
     // The more that unrolling has cost, the more induction is worth.
     let attempts = ATTEMPTS.map(|(unrolled, effort)| (unrolled, effort.max(so_far.statistics.effort / 2)));
-    attempts.into_iter().find_map(|attempt| induct(program, entry, settings, attempt))
+    let mut proof = attempts.into_iter().find_map(|attempt| induct(program, entry, settings, attempt))?;
+    // Induction has no real paths, so only unrolling can have satisfied a cover.
+    for found in so_far.covers.iter().filter(|cover| cover.coverage == Coverage::Satisfied) {
+        proof.covers.retain(|cover| (&cover.place, &cover.message) != (&found.place, &found.message));
+        proof.covers.push(found.clone());
+    }
+    proof.covers.sort_by(|a, b| a.place.cmp(&b.place));
+    Some(proof)
 }
 
 fn induct(
@@ -38,6 +45,8 @@ fn induct(
 ) -> Option<Exploration> {
     let (settings, way) = (Settings { effort, ..settings.clone() }, Induction { any_length: false, unrolled });
     let proof = surety_engine::prove_by_induction(program, entry, &settings, way);
-    // A loop that never ends is no contradiction, so no path need be known to return.
-    proof.gaps.is_empty().then_some(Exploration { returned: proof.started, ..proof })
+    // In C, a loop that never ends is no contradiction, so no path need return.
+    let is_rust = settings.rules.as_ref().is_some_and(|rules| rules.language == Language::Rust);
+    let returned = proof.started && (proof.may_return || !is_rust);
+    proof.gaps.is_empty().then_some(Exploration { returned, ..proof })
 }

@@ -88,3 +88,9 @@ fn bad_input_is_named_and_the_other_files_are_verified() {
     run.has_verdicts(&["fine PROVEN", "main PROVEN"]).exits(2);
     run.complains(&["a.rs does not compile", "a function with no parameters", "`kani::unwind` belongs on a harness"]);
 }
+
+#[test]
+fn a_file_may_be_in_the_oldest_edition() {
+    let sandbox = Sandbox::with("#[kani::proof] fn main() { let async: u8 = kani::any(); assert!(async / 2 < 128) }");
+    sandbox.verify(&[]).has_verdicts(&["main PROVEN"]);
+}

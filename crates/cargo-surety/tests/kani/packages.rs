@@ -1,6 +1,6 @@
 //! A workspace in the dialect: dependencies, build scripts, tests and Cargo's metadata.
 
-use crate::support::Sandbox;
+use crate::support::{Run, SURETY, Sandbox};
 
 const APPLICATION: &str = "\
 [package]
@@ -79,4 +79,26 @@ fn an_unknown_flag_in_the_manifest_is_named() {
     let sandbox = workspace();
     sandbox.write("Cargo.toml", APPLICATION.replace("default-unwind", "defualt-unwind"));
     sandbox.verify(&[]).exits(2).complains(&["Cargo.toml: in `metadata.kani`", "--defualt-unwind"]);
+}
+
+#[test]
+fn a_published_crate_may_ask_for_its_tests_but_not_for_a_file_to_be_written() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write(".cargo/config.toml", "[source.crates-io]\nreplace-with = 'here'\n[source.here]\ndirectory = 'vendor'");
+    sandbox.write("vendor/halves/.cargo-checksum.json", r#"{"files": {}}"#);
+    sandbox.write(
+        "vendor/halves/Cargo.toml",
+        "[package]\nname = 'halves'\nversion = '1.0.0'\nedition = '2021'\n\
+         [package.metadata.kani.flags]\ntests = true\nexport-json = 'written.json'",
+    );
+    sandbox.write(
+        "vendor/halves/src/lib.rs",
+        "#[test]\n#[cfg_attr(kani, kani::proof)]\nfn half() { kani::any::<u8>() / 2; }",
+    );
+    let mut command = sandbox.command(SURETY);
+    command.args(["verify", "--json", "--crate", "halves"]).env("CARGO_HOME", sandbox.path("home"));
+    let run = Run::from(command.output().unwrap());
+    assert_eq!(run.has_verdicts(&["half PROVEN"]).result("half")["file"], "src/lib.rs");
+    assert!(!sandbox.path("written.json").exists() && !sandbox.path("vendor/halves/Cargo.lock").exists());
 }

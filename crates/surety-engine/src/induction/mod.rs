@@ -115,14 +115,15 @@ fn attempt(
     (induction, tactic): (Induction, Tactic),
     hints: &Hints,
 ) -> (Exploration, Option<Setback>) {
-    let mut result = Err(Setback::Hopeless);
+    let (mut result, mut may_return) = (Err(Setback::Hopeless), false);
     let mut exploration = with_machine(program, entry, settings, |machine, findings| {
         machine.induction = Some(induction);
-        result =
-            Prover::new(machine, induction.unrolled, tactic, hints).prove(State::new(findings.entry, Tape::default()));
+        let mut prover = Prover::new(machine, induction.unrolled, tactic, hints);
+        result = prover.prove(State::new(findings.entry, Tape::default()));
+        may_return = prover.may_return;
     });
     match result {
-        Ok(invariants) => (Exploration { invariants, ..exploration }, None),
+        Ok(invariants) => (Exploration { invariants, may_return, ..exploration }, None),
         Err(setback) => {
             exploration.gaps.push(Gap { kind: GapKind::NotInductive, place: None });
             (exploration, Some(setback))

@@ -30,6 +30,8 @@ pub(super) struct Prover<'m, 'p> {
     tactic: Tactic,
     hints: &'m Hints,
     has_generalised: bool,
+    /// Whether some path has come to the end of the harness.
+    pub may_return: bool,
 }
 
 /// Why a try gave no proof.
@@ -69,7 +71,7 @@ struct Turn<'p> {
 
 impl<'m, 'p> Prover<'m, 'p> {
     pub fn new(machine: &'m mut Machine<'p>, unrolled: u32, tactic: Tactic, hints: &'m Hints) -> Self {
-        Prover { machine, unrolled, tactic, hints, has_generalised: false }
+        Prover { machine, unrolled, tactic, hints, has_generalised: false, may_return: false }
     }
 
     pub fn prove(&mut self, start: State<'p>) -> Result<Vec<Invariant>, Setback> {
@@ -137,6 +139,8 @@ impl<'m, 'p> Prover<'m, 'p> {
 
     /// Whether an ending has to be kept for later. One that can be judged now, and may happen, ends the try.
     fn is_doubt(&mut self, path: &Path, ending: &Ending, scope: Option<Scope>) -> Result<bool, Setback> {
+        self.may_return = self.may_return
+            || matches!(ending, Ending::Returned) && !(self.machine.checks_rust && self.machine.is_impossible(path));
         if matches!(ending, Ending::Returned | Ending::Excluded) {
             return Ok(false);
         }

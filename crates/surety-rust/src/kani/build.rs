@@ -65,7 +65,7 @@ struct Kept {
 }
 
 impl Tools {
-    /// Builds a file that stands alone. With no edition, 2021 is tried and then 2024.
+    /// Builds a file that stands alone. With no edition, 2021 is tried, then 2024, and then rustc's default.
     pub fn build_file(&self, path: &Path, edition: Option<&str>, tests: bool) -> Result<Build, Error> {
         let build = |edition| {
             let mut unit = Unit::loose(&self.toolchain, path, edition)?;
@@ -74,7 +74,11 @@ impl Tools {
             unit.environment.push((UNSTABLE.0.into(), UNSTABLE.1.into()));
             self.build(unit)
         };
-        edition.map_or_else(|| crate::build::in_likelier_edition(build), build)
+        let guess = || match crate::build::in_likelier_edition(build) {
+            Err(error @ Error::Compile { .. }) => build("2015").or(Err(error)),
+            outcome => outcome,
+        };
+        edition.map_or_else(guess, build)
     }
 
     /// Builds a target that cargo has compiled in this dialect, unless an earlier run has.

@@ -290,9 +290,11 @@ impl<'a> Reader<'a> {
             }
         }
         let std_trait = of.as_ref().and_then(|of| of.name.in_std());
+        let is_kanis =
+            matches!(of.as_ref().map(|of| &of.name), Some(Name::External(path)) if path.starts_with("__kani::"));
         let is_derived = attributes.is_derived
             && self.origin.locator.is_some()
-            && std_trait.is_some_and(|it| is_built_in_derive(last_segment(it)));
+            && (is_kanis || std_trait.is_some_and(|it| is_built_in_derive(last_segment(it))));
         self.found.implementations.push(Implementation { generics, self_type, of, methods, is_derived });
     }
 

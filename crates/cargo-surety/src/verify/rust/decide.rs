@@ -153,6 +153,9 @@ impl Job<'_> {
         let may_be_called = calls.any(|cover| matches!(cover.coverage, Coverage::Satisfied | Coverage::Undetermined));
         let reason = match self.harness.contracts().next() {
             Some(function) if !may_be_called => format!("no execution calls `{function}` with its precondition true"),
+            _ if !exploration.returned && exploration.assumptions.contains(&Assumption::Termination) => {
+                "no execution reaches the end: the assumptions contradict each other, or a loop never ends".into()
+            }
             _ if !exploration.returned => "no execution reaches the end: the assumptions contradict each other".into(),
             _ => return (Verdict::Proven, None),
         };

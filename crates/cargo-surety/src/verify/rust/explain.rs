@@ -74,6 +74,10 @@ fn gap(gap: &Gap, links: &Links, job: &Job) -> String {
             count(*cap as usize, "iteration"),
             job.unwind().unwrap_or_default()
         ),
+        GapKind::EndlessLoop => format!("the loop at {at} never ends for some inputs; mend it, or {}", ADVICE.narrow),
+        GapKind::HugeAllocation(_) => {
+            format!("{}; bound the length with kani::assume", common_gap(gap, &at, &ADVICE, &job.arguments.limits()))
+        }
         _ => common_gap(gap, &at, &ADVICE, &job.arguments.limits()),
     }
 }

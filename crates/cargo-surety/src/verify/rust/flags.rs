@@ -30,7 +30,7 @@ pub struct KaniFlags {
     /// Build under cfg(test), with dev-dependencies
     #[arg(long)]
     pub tests: bool,
-    /// The edition of files that stand alone [default: 2021, or 2024 if they need it]
+    /// The edition of files that stand alone [default: 2021, or else 2024 or 2015]
     #[arg(long, value_name = "YEAR", value_parser = ["2015", "2018", "2021", "2024"])]
     pub edition: Option<String>,
     /// The bound for harnesses with no `unwind` attribute: one more than the most iterations of a loop

@@ -123,3 +123,11 @@ fn set_of_three() { //~ PROVEN
     for item in items { set.insert(item); }
     assert!(set.len() <= 3 && items.iter().all(|item| set.contains(item)));
 }
+
+fn count_up_to(limit: u32) -> u32 { let mut count = 0; while count < limit { count += 1 } count }
+#[kani::proof]
+fn long_loop_needs_no_bound() { let limit = kani::any(); assert!(count_up_to(limit) == limit); } //~ PROVEN
+#[kani::proof]
+fn contradiction_after_a_long_loop() { let limit = kani::any(); kani::assume(count_up_to(limit) != limit); } //~ VACUOUS
+#[kani::proof]
+fn endless() { loop {} } //~ INCONCLUSIVE
