@@ -105,6 +105,7 @@ fn summary<'p>(machine: &mut Machine<'p>, findings: &Findings<'p>) -> Exploratio
         missed_z3: machine.solver.has_missed_z3(),
         has_wide_integers: machine.has_wide_integers,
         bounded_by: machine.bounded_by,
+        touched: machine.globals.statics.keys().copied().collect(),
         written: machine.globals.written.clone(),
         statistics: Statistics {
             solver_queries: solver.queries,

@@ -21,6 +21,8 @@ pub struct Exploration {
     /// Whether [`Integers::Small`](crate::Integers::Small) narrows some input.
     pub has_wide_integers: bool,
     pub bounded_by: BoundedBy,
+    /// The mutable globals that some path may read or write.
+    pub touched: BTreeSet<surety_ir::Symbol>,
     /// The globals that some path may write.
     pub written: BTreeSet<surety_ir::Symbol>,
     pub assumptions: BTreeSet<Assumption>,

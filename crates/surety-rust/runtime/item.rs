@@ -42,6 +42,9 @@ impl Item {
     }
 }
 
+/// What the engine is told that it lacks, when a seam has no answer left.
+pub const MORE_ANSWERS: &str = "more answers of a seam";
+
 /// What a native run is asked for, as bits of a word.
 pub mod mode {
     /// Paired globals start with any values, and not with their initial ones.

@@ -37,8 +37,7 @@ impl Observer {
     }
 
     /// Adds a call of a seam.
-    pub(crate) fn call(&mut self, seam: usize, name: &str, arguments: Fields) {
-        self.push(Item::SHAPE, 64, seam as u64);
+    pub(crate) fn call(&mut self, name: &str, arguments: Fields) {
         self.say("calls ");
         self.record(name, arguments);
         self.say(if arguments.is_empty() { "()\n" } else { "\n" });

@@ -1,6 +1,6 @@
 //! Stands in for callees that give both sides of a pair the same unknown answers. The answers are inputs of the pair.
 
-use crate::item::Item;
+use crate::item::{Item, MORE_ANSWERS};
 use crate::sides::{Fields, Observe, Observer, Trial, lacks};
 use std::cell::RefCell;
 
@@ -44,11 +44,19 @@ impl Seams {
         observer.text.push_str(&log.text);
     }
 
+    /// Puts a call into the description, and not among what is compared.
+    fn mention(&self, name: &str, arguments: Fields) {
+        let mut log = self.log.borrow_mut();
+        let compared = log.items.len();
+        log.call(name, arguments);
+        log.items.truncate(compared);
+    }
+
     /// Counts a call, and gives the answers, the number of earlier calls and the most that there may be.
     fn call(&self, number: usize) -> (*const u8, usize, usize) {
         let seam = &mut self.seams.borrow_mut()[number];
         if seam.calls == seam.most_calls {
-            lacks("a call of a seam beyond the number that its `calls` allows");
+            lacks(MORE_ANSWERS);
         }
         seam.calls += 1;
         (seam.answers, seam.calls - 1, seam.most_calls)
@@ -61,7 +69,9 @@ impl Seams {
 /// Its answers must be of the type `R`.
 pub unsafe fn next<R>(number: usize, name: &str, arguments: Fields) -> R {
     let (answers, earlier, _) = current().call(number);
-    current().log.borrow_mut().call(number, name, arguments);
+    let mut log = current().log.borrow_mut();
+    log.items.push(Item { kind: Item::SHAPE, bits: 64, value: number as u64 });
+    log.call(name, arguments);
     unsafe { (answers as *const R).add(earlier).read() }
 }
 
@@ -70,7 +80,8 @@ pub unsafe fn next<R>(number: usize, name: &str, arguments: Fields) -> R {
 ///
 /// # Safety
 /// Its answers must be rows of the type `(A, R)`, twice as many as its calls.
-pub unsafe fn look_up<A: Observe, R: Clone>(number: usize, arguments: A) -> R {
+pub unsafe fn look_up<A: Observe, R: Clone>(number: usize, name: &str, fields: Fields, arguments: A) -> R {
+    current().mention(name, fields);
     let (answers, _, most_calls) = current().call(number);
     let rows = unsafe { std::slice::from_raw_parts(answers as *const (A, R), 2 * most_calls) };
     let wanted = Observer::exact_items(&arguments);

@@ -6,11 +6,12 @@ use super::report::{Outcome, Verdict};
 use crate::check::{self, Limits};
 use crate::report::Bounds;
 use anyhow::Context;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
-use surety_engine::{Assumption, Exploration, Gap, GapKind, Language, Rules, Settings};
-use surety_ir::{Program, Scope};
-use surety_rust::pair::{Pair, Pairs, SIDES, Setup};
+use surety_engine::{Assumption, Exploration, Gap, GapKind, Language, Place, Rules, Settings};
+use surety_ir::{Program, Scope, Symbol};
+use surety_rust::pair::{MORE_ANSWERS, Pair, Pairs, SIDES, Setup};
 
 /// One witness is enough, and the search goes on a little only in case that one does not replay.
 const EFFORT_AFTER_FAILURE: u64 = 300_000;
@@ -26,13 +27,13 @@ pub struct Job<'a> {
     pub blank: Outcome,
 }
 
-/// The globals that a search saw written.
+/// Some of the two sides' mutable globals.
 #[derive(Default)]
-struct Writes {
+struct Globals {
     /// A bit for each that is paired.
     paired: u64,
-    /// Why each of the others keeps a proof from counting.
-    unpaired: Vec<String>,
+    /// The side and the name of each of the others.
+    unpaired: Vec<(usize, String)>,
 }
 
 impl Job<'_> {
@@ -96,7 +97,7 @@ impl Job<'_> {
         }
     }
 
-    /// A paired global that turns out to be written is compared, from its initial value and then from any.
+    /// A paired global that turns out to be used is compared, from its initial value and then from any.
     fn search(&self, pair: &Pair, settings: &Settings) -> anyhow::Result<Outcome> {
         let mut setup = self.build.usual_setup();
         loop {
@@ -110,12 +111,15 @@ impl Job<'_> {
                     Err(doubt) => doubts.push(format!("{doubt:#}")),
                 }
             }
-            let writes = self.writes(&program, &exploration);
-            if writes.paired & !setup.globals != 0 {
-                setup = Setup { globals: setup.globals | writes.paired, fills_globals: false, ..setup };
+            let used = self.globals(&program, &exploration.touched);
+            if used.paired & !setup.globals != 0 {
+                setup = Setup { globals: setup.globals | used.paired, fills_globals: false, ..setup };
                 continue;
             }
-            doubts.extend(writes.unpaired);
+            doubts.extend(self.globals(&program, &exploration.written).unpaired.iter().map(|(side, name)| {
+                let side = SIDES[*side];
+                format!("the {side} side writes the global `{name}`, which has no partner; pair it under [[global]] in --config")
+            }));
             if exploration.assumptions.contains(&Assumption::PrintingSucceeds) {
                 doubts.push("a side prints, and what is printed is not compared".to_owned());
             }
@@ -127,28 +131,27 @@ impl Job<'_> {
         }
     }
 
-    fn writes(&self, program: &Program, exploration: &Exploration) -> Writes {
-        let mut writes = Writes::default();
-        for &symbol in &exploration.written {
+    fn globals(&self, program: &Program, symbols: &BTreeSet<Symbol>) -> Globals {
+        let mut globals = Globals::default();
+        for &symbol in symbols {
             let Scope::Private(side) = program.scope(symbol) else { continue };
             let name = program.demangled(symbol);
             let is_it = |global: &Option<surety_rust::pair::PairedGlobal>| {
                 global.as_ref().is_some_and(|it| it.symbols[side].contains(&name))
             };
             match self.build.pairs.globals.iter().position(is_it) {
-                Some(bit) => writes.paired |= 1 << bit,
-                None => writes.unpaired.push(format!(
-                    "the {} side writes the global `{name}`, which has no partner; pair it under [[global]] in --config",
-                    SIDES[side]
-                )),
+                Some(bit) => globals.paired |= 1 << bit,
+                None => globals.unpaired.push((side, name)),
             }
         }
-        writes
+        globals
     }
 
     fn judge(&self, pair: &Pair, exploration: &Exploration, settings: &Settings, doubts: Vec<String>) -> Outcome {
-        let lacks_a_model =
-            |gap: &Gap| matches!(gap.kind, GapKind::UnknownFunction { .. } | GapKind::UnknownConstruct(_));
+        let lacks_a_model = |gap: &Gap| match &gap.kind {
+            GapKind::UnknownConstruct(what) => what != MORE_ANSWERS,
+            kind => matches!(kind, GapKind::UnknownFunction { .. }),
+        };
         let (unmodelled, others): (Vec<_>, Vec<_>) = exploration.gaps.iter().partition(|gap| lacks_a_model(gap));
         let explained = |gaps: &[&Gap]| gaps.iter().map(|gap| self.explain(gap)).collect::<Vec<_>>();
         let mut causes = [explained(&unmodelled), doubts, explained(&others)].concat();
@@ -184,7 +187,7 @@ impl Job<'_> {
     fn explain(&self, gap: &Gap) -> String {
         let own =
             || format!("{}:{}", self.blank.file.as_deref().unwrap_or(&self.blank.name), self.blank.line.unwrap_or(1));
-        let at = gap.place.as_ref().map_or_else(own, |place| format!("{}:{}", place.file, place.line));
+        let at = gap.place.as_ref().map_or_else(own, located);
         match &gap.kind {
             GapKind::Unconfirmed => {
                 "an approximation, such as that of a mathematical function, suggests a difference, \
@@ -194,6 +197,9 @@ impl Job<'_> {
             GapKind::HardQuery => "the solver could not tell whether the sides can differ; narrow the inputs with \
                                    --assume, or try --differential"
                 .to_owned(),
+            GapKind::UnknownConstruct(what) if what == MORE_ANSWERS => {
+                format!("a seam is called too often at {at}; raise its `calls` in --config")
+            }
             kind => check::gap(kind, &at, &self.limits),
         }
     }
@@ -209,4 +215,9 @@ impl Job<'_> {
     fn with(&self, verdict: Verdict, reason: String) -> Outcome {
         Outcome { verdict, reason: Some(reason), ..self.blank.clone() }
     }
+}
+
+/// Clang gives an included file a leading `./`.
+pub fn located(place: &Place) -> String {
+    format!("{}:{}", place.file.trim_start_matches("./"), place.line)
 }

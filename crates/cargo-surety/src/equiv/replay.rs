@@ -1,6 +1,6 @@
 //! Turns an input that the engine distrusts into a divergence, by running each side's real build on it.
 
-use super::decide::Job;
+use super::decide::{Job, located};
 use super::report::{Class, Divergence, Outcome, Sides, Verdict};
 use anyhow::{Context, bail};
 use std::time::Instant;
@@ -72,7 +72,15 @@ impl Job<'_> {
         Ok(Evidence { witness, divergence: divergence(class, side, texts), is_replayed })
     }
 
-    pub fn divergent(&self, pair: &Pair, Evidence { witness, divergence, is_replayed }: Evidence) -> Outcome {
+    pub fn divergent(&self, pair: &Pair, Evidence { mut witness, divergence, is_replayed }: Evidence) -> Outcome {
+        // A side that does not return leaves no record of its calls.
+        let both_return = matches!(divergence.class, Class::Calls | Class::Value | Class::Memory);
+        for (input, [left, right]) in pair.seams.iter().filter(|_| both_return) {
+            let calls = |outcome: &str, name: &str| outcome.contains(&format!("calls {name}("));
+            if !calls(&divergence.outcomes.left, left) && !calls(&divergence.outcomes.right, right) {
+                witness.retain(|entry| !entry.starts_with(&format!("{input} = ")));
+            }
+        }
         Outcome {
             verdict: Verdict::Divergent,
             reason: Some(divergence.summary()),
@@ -98,7 +106,7 @@ impl Job<'_> {
         let walked = surety_engine::walk(program, entry, &settings, tape);
         Ok(match walked.failures.first() {
             Some(Failure { violation: Some(violation), place, .. }) if !violation.check.is_panic => {
-                let at = place.as_ref().map(|place| format!(" at {}:{}", place.file, place.line)).unwrap_or_default();
+                let at = place.as_ref().map(|place| format!(" at {}", located(place))).unwrap_or_default();
                 Walk::Undefined { kind: violation.check.kind.clone(), what: format!("{}{at}", violation.check.message) }
             }
             _ if walked.gaps.is_empty() => Walk::Defined,

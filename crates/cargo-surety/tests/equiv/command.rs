@@ -89,8 +89,8 @@ fn a_repair_is_compared_where_the_old_code_returns() {
 
 #[test]
 fn differential_testing_is_never_a_proof() {
-    let c = "long lround(double);\nint small(unsigned char x) { return lround(x / 2.0); }\n\
-             int wide(unsigned x) { return lround(x / 4.0); }\nint wrong(unsigned char x) { return lround(x / 2.0); }";
+    let c = "int small(unsigned char x) { return (x + 1) / 2; }\nint wide(unsigned x) { return x / 4.0 + 0.5; }\n\
+             int wrong(unsigned char x) { return small(x); }";
     let rust = "fn small(x: u8) -> i32 { x.div_ceil(2).into() }\nfn wide(x: u32) -> i32 { ((u64::from(x) + 2) / 4) as i32 }\n\
                 fn wrong(x: u8) -> i32 { if x == 201 { 100 } else { small(x) } }";
     // The engine has no model of assembly, and this keeps it from every function.

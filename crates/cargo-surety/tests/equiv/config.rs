@@ -41,3 +41,16 @@ fn mistakes_in_the_file_are_named() {
         equiv(&sandbox, "a.rs a.rs --config a.toml").exits(2).complains(&[complaint]);
     }
 }
+
+#[test]
+fn a_witness_shows_the_answers_of_the_seams_that_were_called() {
+    let world = "fn now() -> u8 { 0 }\nfn unused() -> u8 { 0 }\n";
+    let sandbox = sandbox(&[
+        ("a.rs", &format!("{world}fn is_late() -> bool {{ now() > 17 }}")),
+        ("b.rs", &format!("{world}fn is_late() -> bool {{ now() >= 17 }}")),
+        ("a.toml", "version = 1\n[[seam]]\nleft = 'unused'\n[[seam]]\nleft = 'now'\ncalls = 1"),
+    ]);
+    let run = equiv(&sandbox, "a.rs b.rs --config a.toml");
+    run.exits(1).prints(&["input  now_answers = [17]\n", "left  calls now(), returns false", "1 pair: 1 DIVERGENT"]);
+    equiv(&sandbox, "a.rs b.rs --config a.toml --assume 'now_answers[0] != 17'").exits(0);
+}

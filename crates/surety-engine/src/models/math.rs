@@ -29,6 +29,25 @@ macro_rules! entry {
     };
 }
 
+/// For a function that std does not offer. One of a single parameter is given it twice.
+macro_rules! foreign {
+    ($double:ident, $single:ident, ($x:ident $(, $y:ident)?), $bounds:expr) => {{
+        unsafe extern "C" {
+            safe fn $double($x: f64 $(, $y: f64)?) -> f64;
+            safe fn $single($x: f32 $(, $y: f32)?) -> f32;
+        }
+        Entry {
+            name: stringify!($double),
+            single: |$x, _last| $single($x $(, { let $y = _last; $y })?),
+            double: |$x, _last| $double($x $(, { let $y = _last; $y })?),
+            bounds: $bounds,
+        }
+    }};
+}
+
+/// A result is tied to those of so many earlier calls, in case their arguments are equal and spelt differently.
+const MOST_TIED: usize = 8;
+
 const ANY: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
 const POSITIVE: (f64, f64) = (0.0, f64::INFINITY);
 const UNIT: (f64, f64) = (-1.0, 1.0);
@@ -55,13 +74,21 @@ static LIBRARY: &[Entry] = &[
     entry!("pow", |x, y| x.powf(y), ANY),
     entry!("cbrt", |x, _| x.cbrt(), ANY),
     entry!("hypot", |x, y| x.hypot(y), POSITIVE),
+    foreign!(asinh, asinhf, (x), ANY),
+    foreign!(acosh, acoshf, (x), ANY),
+    foreign!(atanh, atanhf, (x), ANY),
+    foreign!(erf, erff, (x), UNIT),
+    foreign!(erfc, erfcf, (x), POSITIVE),
+    foreign!(tgamma, tgammaf, (x), ANY),
+    foreign!(remainder, remainderf, (x, y), ANY),
+    foreign!(nextafter, nextafterf, (x, y), ANY),
 ];
 
 impl MathFunction {
     pub fn named(name: &str) -> Option<MathFunction> {
         let base = match name.strip_prefix("llvm.") {
             Some(intrinsic) => intrinsic.split_once(".f32").or_else(|| intrinsic.split_once(".f64"))?.0,
-            None => name.strip_suffix('f').unwrap_or(name),
+            None => name.strip_suffix('f').filter(|_| name != "erf").unwrap_or(name),
         };
         if base == "powi" && name != base {
             return Some(MathFunction::IntegerPower);
@@ -103,6 +130,8 @@ impl<'p> Machine<'p> {
             None => self.havoc(state, bits).term(&mut self.terms, bits),
         };
         self.opaque_results.insert(key, result);
+        let is_tied = self.checks_rust && function != MathFunction::IntegerPower;
+        let result = if is_tied { self.tied(key, result) } else { result };
         let [low, high] = [bounds.0, bounds.1].map(|bound| float_value(bits, bound).term(&mut self.terms, bits));
         let (is_below, is_above) = (self.is_less(result, low), self.is_less(high, result));
         let is_outside = self.terms.or(is_below, is_above);
@@ -120,6 +149,25 @@ impl<'p> Machine<'p> {
             self.assume(state, is_possible)?;
         }
         Ok(Value::of_term(&self.terms, result))
+    }
+
+    /// The result of the earliest call with equal arguments.
+    fn tied(&mut self, (function, bits, arguments): (MathFunction, u8, [Value; 2]), own: Term) -> Term {
+        let calls = self
+            .opaque_results
+            .iter()
+            .map(|(&(function, bits, arguments), &result)| (result, function, bits, arguments));
+        let mut earlier: Vec<_> = calls.filter(|call| call.0 < own && (call.1, call.2) == (function, bits)).collect();
+        earlier.sort_by_key(|call| call.0);
+        earlier.truncate(MOST_TIED);
+        earlier.into_iter().rev().fold(own, |otherwise, (result, .., others)| {
+            let [first, last] = [0, 1].map(|at| {
+                let [a, b] = [arguments[at], others[at]].map(|value| value.term(&mut self.terms, bits));
+                self.terms.eq(a, b)
+            });
+            let are_equal = self.terms.and(first, last);
+            self.terms.select(are_equal, result, otherwise)
+        })
     }
 
     /// By repeated squaring from the lowest bit, which is how the compiler's runtime rounds it.

@@ -118,7 +118,7 @@ impl Drivers<'_> {
         }
         let has_seams = !plan.seams.is_empty();
         lines.extend(has_seams.then(|| "let __seams = rt::seams::Seams::new(__trial);".to_owned()));
-        lines.extend(plan.seams.iter().map(|(answers, calls)| format!("__seams.add({answers}, {calls});")));
+        lines.extend(plan.seams.iter().map(|seam| format!("__seams.add({}, {});", seam.input, seam.calls)));
         lines.push("rt::sides::stage(move || unsafe {".to_owned());
         lines.extend(has_seams.then(|| "    __seams.enter();".to_owned()));
         lines.push(format!("    let result = {};", own.call));

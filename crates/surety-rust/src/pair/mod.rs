@@ -29,6 +29,7 @@ pub use crate::model::identifier;
 pub use build::{Pair, Pairs, Setup};
 pub use cases::{CaseBounds, Cases};
 pub use globals::{GLOBAL_ACCESSOR, PairedGlobal};
+pub use item::MORE_ANSWERS;
 pub use native::{Difference, Items, Outcome, Run};
 pub use request::{Pairing, PairsRequest, Seam};
 pub use subject::{Listed, Subject};

@@ -22,8 +22,7 @@ pub(super) struct Plan {
     pub notes: Vec<String>,
     /// The pointers that are taken to lead to one element.
     pub guessed: Vec<String>,
-    /// For each seam, the input that holds its answers, and the most calls.
-    pub seams: Vec<(String, u32)>,
+    pub seams: Vec<Cut>,
 }
 
 pub(super) struct SidePlan {
@@ -54,7 +53,7 @@ pub(super) fn plan(subjects: [&Subject; 2], pairing: &Pairing, cuts: &[Cut]) -> 
         plan.names.push(input.clone());
         plan.sides.iter_mut().zip(&cut.types).for_each(|(side, ty)| side.types.push(ty.clone()));
         plan.notes.push(cut.note.clone());
-        plan.seams.push((input, cut.calls));
+        plan.seams.push(Cut { input, ..cut.clone() });
     }
     Ok(plan)
 }

@@ -8,9 +8,12 @@ use crate::model::{Callable, Ty, identifier};
 use crate::syntax::body_start;
 
 /// What each pair needs of a seam that has been cut.
+#[derive(Clone)]
 pub(super) struct Cut {
     /// The input that holds the answers.
     pub input: String,
+    /// What a call is described as on each side.
+    pub names: [String; 2],
     pub types: [Ty; 2],
     pub calls: u32,
     pub note: String,
@@ -44,14 +47,14 @@ pub(super) fn cut(subjects: &mut [Subject; 2], number: usize, seam: &Seam) -> Re
         (true, answer) => array(Ty::Tuple(vec![keys[side].clone(), answer]), 2 * seam.calls),
         (false, answer) => array(answer, seam.calls),
     });
-    let name = callees[0].name.clone();
+    let names = callees.map(|callee| callee.name.clone());
     let places = callees.map(|callee| (callee.file, callee.line, callee.name.clone()));
     for (side, (file, line, own_name)) in places.into_iter().enumerate() {
         let unwritten = || on_side(side)(format!("`{own_name}` is `const`, or its body is not written out"));
         let offset = body_start(&subjects[side].krate.files[file].text, line, &own_name).ok_or_else(unwritten)?;
         subjects[side].insert(file, offset, &early_return(number, &own_name, &arguments[side], seam));
     }
-    Ok(Cut { input: format!("{name}_answers"), types, calls: seam.calls, note: note(seam) })
+    Ok(Cut { input: format!("{}_answers", names[0]), names, types, calls: seam.calls, note: note(seam) })
 }
 
 fn callee<'s>(subject: &'s Subject, path: &str) -> Result<&'s Callable, String> {
@@ -81,12 +84,10 @@ fn arguments(callee: &Callable, seam: &Seam) -> Result<Vec<Argument>, String> {
 }
 
 fn early_return(number: usize, name: &str, arguments: &[Argument], seam: &Seam) -> String {
-    let call = if seam.is_pure {
-        format!("look_up({number}, ({}))", String::from_iter(arguments.iter().map(|it| format!("{}, ", it.code))))
-    } else {
-        let fields = arguments.iter().enumerate().map(|(index, it)| format!("(\"{index}\", &{}), ", it.code));
-        format!("next({number}, {name:?}, &[{}])", String::from_iter(fields))
-    };
+    let fields = arguments.iter().enumerate().map(|(index, it)| format!("(\"{index}\", &{}), ", it.code));
+    let call = format!("{number}, {name:?}, &[{}]", String::from_iter(fields));
+    let key = String::from_iter(arguments.iter().map(|it| format!("{}, ", it.code)));
+    let call = if seam.is_pure { format!("look_up({call}, ({key}))") } else { format!("next({call})") };
     format!(" if true {{ return unsafe {{ crate::{RUNTIME}::seams::{call} }}; }} ")
 }
 
@@ -94,6 +95,6 @@ fn note(seam: &Seam) -> String {
     let [left, right] = &seam.functions;
     let subject = if left == right { format!("`{left}` gives") } else { format!("`{left}` and `{right}` give") };
     let when = if seam.is_pure { "for the same arguments" } else { "to the same calls" };
-    let ignored = seam.ignore.iter().map(|name| format!(", whatever `{name}` is"));
-    format!("{subject} both sides the same answers {when}{}, and nothing else changes", String::from_iter(ignored))
+    let ignored = seam.ignore.first().map(|_| format!(", ignoring `{}`", seam.ignore.join("`, `")));
+    format!("{subject} both sides the same answers {when}{}, and nothing else changes", ignored.unwrap_or_default())
 }

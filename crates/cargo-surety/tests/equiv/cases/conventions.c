@@ -51,9 +51,13 @@ uint8_t undefined_port(uint8_t x) { return x < 4 ? x : 0; }
 static uint32_t counter, other_counter, unseen;
 uint32_t ticket(void) { return counter++; }
 uint32_t late_slip(void) { return other_counter++; }
+bool verbose;
+uint8_t by_mode(uint8_t x) { return verbose ? 0 : x; }
+uint8_t mode_forgotten(uint8_t x) { return by_mode(x); }
 uint8_t leaves_a_trace(uint8_t x) { unseen = x; return x; }
 int elsewhere(int);
 int calls_elsewhere(int x) { return elsewhere(x); }
+int rolls(void) { return rand() & 0; }
 int prints(int x) { puts("hello"); return x; }
 
 double some_nan(double x) { return x < 0 ? -NAN : x; }

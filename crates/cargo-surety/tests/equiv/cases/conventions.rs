@@ -45,8 +45,12 @@ static mut COUNTER: u32 = 0;
 static mut OTHER_COUNTER: u32 = 0;
 pub fn ticket() -> u32 { unsafe { let old = COUNTER; COUNTER = old.wrapping_add(1); old } } //~ EQUIVALENT
 pub fn late_slip() -> u32 { unsafe { let old = OTHER_COUNTER; OTHER_COUNTER = old.saturating_add(1); old } } //~ DIVERGENT memory
+static mut VERBOSE: bool = false;
+pub fn by_mode(x: u8) -> u8 { if unsafe { VERBOSE } { 0 } else { x } } //~ EQUIVALENT
+pub fn mode_forgotten(x: u8) -> u8 { x } //~ DIVERGENT value
 pub fn leaves_a_trace(x: u8) -> u8 { x } //~ INCONCLUSIVE
 pub fn calls_elsewhere(x: i32) -> i32 { x } //~ UNSUPPORTED
+pub fn rolls() -> i32 { 0 } //~ UNSUPPORTED
 pub fn prints(x: i32) -> i32 { x } //~ UNSUPPORTED
 
 pub fn some_nan(x: f64) -> f64 { if x < 0.0 { f64::NAN } else { x } } //~ EQUIVALENT

@@ -13,7 +13,7 @@ fn costly(x: u64) -> u64 { x }
 pub fn die() -> i32 { world::random().rem_euclid(8) } //~ EQUIVALENT
 pub fn two_dice() -> i32 { world::random() & 0 } //~ DIVERGENT calls
 pub fn dice_in_order() -> i32 { !world::random() & world::random() } //~ DIVERGENT value
-pub fn endless_dice() -> i32 { while world::random() != 6 {} 0 } //~ UNSUPPORTED
+pub fn endless_dice() -> i32 { while world::random() != 6 {} 0 } //~ INCONCLUSIVE
 
 pub fn widths(a: u32, b: u32) -> i64 { i64::from(Catalog.width(b)) + i64::from(Catalog.width(a)) } //~ EQUIVALENT
 pub fn same_width(_: u32, _: u32) -> i32 { 0 } //~ EQUIVALENT

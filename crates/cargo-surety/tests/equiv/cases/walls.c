@@ -82,5 +82,7 @@ double reassociated(double a, double b, double c) { return a + b + c; }
 double distance(double x, double y) { return sqrt(x * x + y * y); }
 double waves(double x, double y) { return sin(x) * exp(y) + pow(x, y) - atan2(y, x); }
 float single_waves(float x) { return cosf(x) + logf(x); }
+double respelt_wave(int32_t n) { return exp(n < 0 ? -(int64_t)n : n); }
+double beyond_std(double x) { return erf(x) + tgamma(x); }
 double other_wave(double x) { return sin(x); }
 double rounded(double x) { return rint(x) + floor(x) + fabs(x) + fmod(x, 3.0); }

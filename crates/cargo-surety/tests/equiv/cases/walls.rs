@@ -78,5 +78,11 @@ pub fn reassociated(a: f64, b: f64, c: f64) -> f64 { a + (b + c) } //~ DIVERGENT
 pub fn distance(x: f64, y: f64) -> f64 { (y * y + x * x).sqrt() } //~ EQUIVALENT
 pub fn waves(x: f64, y: f64) -> f64 { x.powf(y) + y.exp() * x.sin() - y.atan2(x) } //~ EQUIVALENT
 pub fn single_waves(x: f32) -> f32 { x.ln() + x.cos() } //~ EQUIVALENT
+pub fn respelt_wave(n: i32) -> f64 { f64::from(n.unsigned_abs()).exp() } //~ EQUIVALENT
+extern "C" {
+    fn erf(x: f64) -> f64;
+    fn tgamma(x: f64) -> f64;
+}
+pub fn beyond_std(x: f64) -> f64 { unsafe { tgamma(x) + erf(x) } } //~ EQUIVALENT
 pub fn other_wave(x: f64) -> f64 { x.cos() } //~ DIVERGENT value
 pub fn rounded(x: f64) -> f64 { x.round_ties_even() + x.floor() + x.abs() + x % 3.0 } //~ EQUIVALENT
