@@ -15,7 +15,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("verify ring.c -I include", "A C program and its contracts"),
     ("equiv crc.c src/crc.rs", "Every pair of functions with one name"),
     ("equiv crc.c src/crc.rs --pair crc32_z=checksum --bound 16", "One pair, up to 16 bytes"),
-    ("equiv itoa@1.0.14 itoa@1.0.15", "Two versions of a crate"),
+    ("equiv adler2@2.0.0 adler2@2.0.1", "Two versions of a crate"),
     ("suite per-commit", "The quick tier of ./SUITE.tsv"),
     ("suite all --shard 1/4", "A quarter of every row"),
     ("ledger update", "Record the last results"),

@@ -241,6 +241,11 @@ observed! { it, observer;
     [] std::char::ParseCharError => observer.variant(&format!("{it:?}"), &[]);
     [] std::str::Utf8Error => observer.record("Utf8Error", &[("at", &it.valid_up_to()), ("length", &it.error_len())]);
     [] std::string::FromUtf8Error => (it.as_bytes(), it.utf8_error()).observe(observer);
+    [] std::io::Error => {
+        observer.record("Error", &[("kind", &it.kind()), ("code", &it.raw_os_error()), ("inner", &it.get_ref())])
+    };
+    [] dyn std::error::Error + '_ => it.to_string().observe(observer);
+    [] dyn std::error::Error + Send + Sync + '_ => it.to_string().observe(observer);
     [] std::time::Duration => observer.record("Duration", &[("secs", &it.as_secs()), ("nanos", &it.subsec_nanos())]);
     [] net::IpAddr => match it {
         net::IpAddr::V4(address) => observer.variant("V4", &[("0", address)]),

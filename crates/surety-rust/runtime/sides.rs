@@ -6,6 +6,7 @@ use crate::Source;
 use crate::item::mode;
 use crate::source::allocate;
 use std::ffi::CStr;
+use std::fmt::{self, Write};
 use std::mem::ManuallyDrop;
 
 /// One side with its inputs made.
@@ -166,6 +167,16 @@ pub fn only_null(address: usize) -> Option<()> {
         lacks("a returned pointer to memory whose size is not known");
     }
     None
+}
+
+/// Makes a method like `Display::fmt` give what it writes, and whether it succeeds.
+pub fn formatted<T: ?Sized>(method: fn(&T, &mut fmt::Formatter) -> fmt::Result) -> impl Fn(&T, bool) -> (String, bool) {
+    move |value, alternate| {
+        let (mut text, mut succeeds) = (String::new(), false);
+        let shown = crate::Formatted::new(|formatter: &mut fmt::Formatter| succeeds = method(value, formatter).is_ok());
+        let _ = if alternate { write!(text, "{shown:#}") } else { write!(text, "{shown}") };
+        (text, succeeds)
+    }
 }
 
 /// The same length, which the engine now knows on each path.

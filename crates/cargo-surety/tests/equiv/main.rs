@@ -3,6 +3,7 @@
 mod cases;
 mod command;
 mod config;
+mod effects;
 mod floats;
 mod packages;
 #[path = "../support/mod.rs"]

@@ -206,6 +206,11 @@ impl Planner<'_> {
         let mut watched = Vec::new();
         for (index, name) in names.iter().enumerate() {
             let own = [0, 1].map(|side| &sides[side].types[index]);
+            if (0..2).any(|side| types::calls_back(crates[side], own[side])) {
+                return Err(format!(
+                    "`{name}` holds a closure, whose calls cannot be compared; pass one in an expression"
+                ));
+            }
             let is_lent = (0..2).any(|side| types::lends_memory(crates[side], own[side]));
             let is_borrowed = |ty: &&Ty| types::is_reference(types::optional(ty).unwrap_or(ty));
             if !(is_lent || self.uses_pointers() && own.iter().all(is_borrowed)) {

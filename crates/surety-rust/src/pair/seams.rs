@@ -74,7 +74,7 @@ fn arguments(callee: &Callable, seam: &Seam) -> Result<Vec<Argument>, String> {
             (Some(code), Ty::Pointer { is_mutable: false, to }) if types::is_c_char(to) => {
                 Ok(Argument { code: format!("crate::{RUNTIME}::sides::c_text({code} as _)"), ty: Ty::STR })
             }
-            (Some(code), _) if types::is_portable(ty) && ty.walk().into_iter().all(is_plain) => {
+            (Some(code), _) if types::is_portable(ty) && ty.walk().all(is_plain) => {
                 Ok(Argument { code, ty: ty.clone() })
             }
             _ => Err(format!("`{name}` cannot be compared, or may be written; list it under `ignore`")),

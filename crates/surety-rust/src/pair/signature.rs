@@ -1,9 +1,11 @@
 //! What one side of a pair calls.
 
-use super::Subject;
 use super::request::tokens;
+use super::{Subject, types};
 use crate::generics::{Search, normalise};
-use crate::model::{Callable, ModuleId, Name, Owner, Style, Substitution, Ty, identifier};
+use crate::model::{Callable, ModuleId, Name, Owner, Parameter, Style, Substitution, Ty, identifier};
+
+const SINKS: [&str; 4] = ["io::Write", "fmt::Write", "hash::Hasher", "iter::Extend"];
 
 pub(super) enum Callee {
     /// It is given the inputs in order.
@@ -67,10 +69,11 @@ impl Signature {
         if callable.is_async {
             return Err(format!("`{name}` is an `async fn`"));
         }
-        let substitution = Search::new(krate, &callable.generics)
+        let mut substitution = Search::new(krate, &callable.generics)
             .solve(0, &mut |_| true)
             .or_else(|| callable.generics.parameters.is_empty().then(Substitution::new))
             .ok_or_else(|| format!("no types are known at which to call `{name}`"))?;
+        lend_sinks(callable, &mut substitution);
         let concrete = |ty: &Ty| normalise(krate, &ty.substitute(&substitution));
         let short = |ty: &Ty| krate.spell(&concrete(ty), Style::Short);
 
@@ -84,7 +87,7 @@ impl Signature {
         let declaration = subject.declarations.as_ref().and_then(|declarations| declarations.get(&name));
 
         let parameters = callable.parameters.iter().enumerate();
-        Ok(Signature {
+        let signature = Signature {
             path: path(subject, callable, &concrete),
             parameters: parameters.map(|(index, it)| (input_name(&it.name, index), concrete(&it.ty))).collect(),
             output: concrete(&callable.output),
@@ -92,7 +95,42 @@ impl Signature {
             viewer: matches!(callable.owner, Owner::Free(_)).then_some(callable.module),
             shown: declaration.cloned().unwrap_or(in_rust),
             note: picks.map(|picks| format!("one instantiation: {picks}")),
-        })
+        };
+        Ok(signature.giving_its_text())
+    }
+
+    /// Turns a method like `Display::fmt` into a function that gives what it writes.
+    fn giving_its_text(mut self) -> Signature {
+        if let [(_, this), (_, formatter)] = &self.parameters[..]
+            && matches!(this, Ty::Reference { is_mutable: false, .. })
+            && types::is_std(formatter.referent(), &["fmt::Formatter"])
+        {
+            self.parameters.pop();
+            self.path = format!("rt::sides::formatted({})", self.path);
+            self.output = Ty::Tuple(vec![Ty::string(), Ty::Primitive("bool")]);
+            let note = "the format is `{}` or `{:#}`".to_owned();
+            self.note = Some(self.note.map_or(note.clone(), |other| format!("{other}; {note}")));
+            self.parameters.push(("alternate".to_owned(), Ty::Primitive("bool")));
+        }
+        self
+    }
+}
+
+/// A writer that is taken by value would be dropped with all that was written, so it becomes a reference to one.
+fn lend_sinks(callable: &Callable, substitution: &mut Substitution) {
+    let sinks = callable
+        .generics
+        .predicates
+        .iter()
+        .filter(|(_, bound)| bound.name.in_std().is_some_and(|it| SINKS.contains(&it)));
+    for (sink, _) in sinks {
+        let is_moved = |it: &Parameter| !types::is_reference(&it.ty) && it.ty.walk().any(|ty| ty == sink);
+        if let Ty::Parameter(name) = sink
+            && callable.parameters.iter().any(is_moved)
+            && let Some(ty) = substitution.get_mut(name).filter(|ty| !types::is_reference(ty))
+        {
+            *ty = ty.clone().mutable();
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the conventions need to know of a type.
 
-use crate::model::{Crate, Kind, Name, SCALARS, Ty, Variant, last_segment};
+use crate::model::{Bound, Crate, Kind, Name, SCALARS, Ty, Variant, last_segment};
 use std::collections::HashSet;
 use std::ffi::{c_char, c_long};
 
@@ -143,6 +143,12 @@ pub(super) fn lends_memory(krate: &Crate, ty: &Ty) -> bool {
     let all = contents(krate, ty);
     let is_shared = all.iter().any(|ty| is_reference(ty) || is_std(ty, &["rc::Rc", "sync::Arc"]));
     all.iter().any(|ty| is_mutable_reference(ty) || is_shared && is_cell(ty))
+}
+
+/// Whether such a value holds a closure, whose calls its owner could see.
+pub(super) fn calls_back(krate: &Crate, ty: &Ty) -> bool {
+    let is_call = |bound: &Bound| matches!(bound.name.in_std(), Some("ops::Fn" | "ops::FnMut" | "ops::FnOnce"));
+    contents(krate, ty).iter().any(|ty| matches!(ty, Ty::Dynamic(bounds) if bounds.iter().any(is_call)))
 }
 
 /// Whether it can be changed through a shared reference.

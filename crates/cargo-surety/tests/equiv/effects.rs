@@ -1,0 +1,44 @@
+//! However a Rust function hands a value on, a change of that value is never proved harmless.
+
+use crate::{equiv, sandbox};
+
+/// The two sides have different letters for `LETTER`.
+const CODE: &str = r#"
+use std::{cell::*, fmt, io};
+pub struct Shown(pub bool);
+impl fmt::Display for Shown {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result { if f.alternate() && self.0 { f.write_str("LETTER") } else { Ok(()) } }
+}
+impl fmt::Debug for Shown { fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result { write!(f, "{}", self.0) } }
+pub fn moved_writer(mut w: impl io::Write) { let _ = w.write_all(b"LETTER"); }
+pub fn moved_text_writer<W: fmt::Write>(mut w: W) { let _ = w.write_str("LETTER"); }
+pub fn lent_writer<W: io::Write>(w: &mut W) -> io::Result<()> { w.write_all(b"LETTER") }
+pub fn same_writer(mut w: impl io::Write) -> io::Result<()> { w.write_all(b"!") }
+pub fn callback(mut f: impl FnMut(u8)) { f(b'LETTER') }
+pub fn iterator(n: u8) -> impl Iterator<Item = u8> { [n, b'LETTER'].into_iter() }
+pub fn cell(c: &RefCell<u8>) { *c.borrow_mut() = b'LETTER' }
+pub fn optional(place: Option<&mut u8>) { if let Some(it) = place { *it = b'LETTER' } }
+pub fn raw(p: *mut u8) { unsafe { *p = b'LETTER' } }
+pub fn error() -> Result<u8, Box<dyn std::error::Error>> { Err("LETTER".into()) }
+pub fn local() { thread_local!(static LAST: Cell<u8> = Cell::new(0)); LAST.set(b'LETTER') }
+"#;
+
+#[test]
+fn every_way_out_is_compared_or_refused() {
+    let sandbox = sandbox(&[("a.rs", &CODE.replace("LETTER", "A")), ("b.rs", &CODE.replace("LETTER", "B"))]);
+    equiv(&sandbox, "a.rs b.rs --json --bound 1 --str-bound 1").has_verdicts(&[
+        "<Shown as Display>::fmt DIVERGENT",
+        "<Shown as Debug>::fmt EQUIVALENT",
+        "moved_writer DIVERGENT",
+        "moved_text_writer DIVERGENT",
+        "lent_writer DIVERGENT",
+        "same_writer EQUIVALENT",
+        "callback UNSUPPORTED",
+        "iterator DIVERGENT",
+        "cell DIVERGENT",
+        "optional DIVERGENT",
+        "raw DIVERGENT",
+        "error DIVERGENT",
+        "local INCONCLUSIVE",
+    ]);
+}
