@@ -46,7 +46,7 @@ impl Job<'_> {
             Some(outcome) => describe(outcome, outcomes[1 - side].as_ref()),
             None => "was not run, as it has no model".to_owned(),
         });
-        let input = witness.join(", ");
+        let input = if witness.is_empty() { "the only input".to_owned() } else { witness.join(", ") };
 
         let mut undefined = None;
         for (side, walk) in walks.iter().enumerate().rev() {

@@ -113,3 +113,10 @@ fn what_cannot_be_compared_is_never_equivalent() {
     let run = equiv(&sandbox(&[("a.rs", left), ("b.rs", right)]), "a.rs b.rs --unwind 50 --json");
     run.exits(2).has_verdicts(&["prints INCONCLUSIVE", "spins INCONCLUSIVE", "counts INCONCLUSIVE"]);
 }
+
+#[test]
+fn what_is_guessed_of_pointers_in_c_is_listed() {
+    let code = "const char *name(const int *one, const char *text, int length) { return length < 0 ? \"?\" : \"a\"; }";
+    let run = equiv(&sandbox(&[("a.c", code)]), "a.c a.c --bound 1");
+    run.exits(0).prints(&["`one` points to one element", "`length` is the length of `text`", "ends at its first NUL"]);
+}

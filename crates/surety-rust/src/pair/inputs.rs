@@ -13,6 +13,8 @@ pub(super) struct Input {
     pub ty: Ty,
     /// It stands for a pointer that may well lead to more than one element.
     pub is_guessed: bool,
+    /// The parameter that is taken for its length.
+    pub length: Option<String>,
 }
 
 /// `faces_c` is whether the other side is C, which passes an enum as an integer.
@@ -20,10 +22,11 @@ pub(super) fn of(krate: &Crate, signature: &Signature, faces_c: bool) -> Result<
     let (mut inputs, mut rest) = (Vec::new(), &signature.parameters[..]);
     while let [(name, ty), after @ ..] = rest {
         rest = after;
-        let mut input = Input { name: name.clone(), ty: plain(ty), is_guessed: false };
+        let mut input = Input { name: name.clone(), ty: plain(ty), is_guessed: false, length: None };
         match (ty, after) {
             (Ty::Pointer { is_mutable, to }, [length, after @ ..]) if is_length(length) => {
                 input.ty = reference(*is_mutable, element(to).slice());
+                input.length = Some(length.0.clone());
                 rest = after;
             }
             (Ty::Pointer { is_mutable, to }, _) if is_c_char(to) => input.ty = reference(*is_mutable, Ty::U8.slice()),

@@ -86,6 +86,8 @@ impl Planner<'_> {
         let all = || passings.iter().flatten();
         let mut notes: Vec<String> = all().filter_map(|passing| passing.note.clone()).collect();
         notes.extend(self.callees.iter().filter_map(|callee| callee.signature()?.note.clone()));
+        let counted = |input: &Input| Some(format!("`{}` is the length of `{}`", input.length.as_ref()?, input.name));
+        notes.extend(inputs[leader].iter().filter_map(counted));
         let mut outputs = sides.each_mut().map(|side| std::mem::take(&mut side.output));
         results::reconcile(self.subjects.map(|subject| &subject.krate), &mut outputs, self.pairing, &mut notes)?;
         [sides[0].output, sides[1].output] = outputs;
@@ -130,7 +132,7 @@ impl Planner<'_> {
                 .types
                 .get(&request::tokens(ty))
                 .ok_or_else(|| format!("`{text}` was not resolved"))?;
-            Ok(Input { name, ty: ty.clone(), is_guessed: false })
+            Ok(Input { name, ty: ty.clone(), is_guessed: false, length: None })
         };
         match (&self.pairing.inputs, &self.callees[leader]) {
             (Some(texts), _) => texts.iter().map(written).collect(),

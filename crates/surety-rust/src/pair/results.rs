@@ -170,6 +170,7 @@ fn locate_pointers(outputs: &mut [Output; 2], notes: &mut Vec<String>) {
 /// What a returned pointer leads to, as an `Option`.
 fn followed(pointee: &Ty, notes: &mut Vec<String>) -> (&'static str, Ty) {
     if is_c_char(pointee) {
+        notes.push("a returned string ends at its first NUL".to_owned());
         return ("rt::sides::c_string(result as _)", Ty::std("option::Option", [Ty::STR]));
     }
     notes.push("a returned pointer leads to one element".to_owned());
