@@ -44,7 +44,7 @@ impl<'p> Machine<'p> {
             Value::Undefined => return Err(uninitialised_branch()),
             value => value.term(&mut self.terms, 1),
         };
-        let (holds, other) = self.branch(state, condition)?;
+        let (holds, other) = self.branch_on_credit(state, condition)?;
         if let Some(other) = other {
             self.send(other, edges[1]);
         }
@@ -72,7 +72,7 @@ impl<'p> Machine<'p> {
             },
         };
         for (edge, condition, hull) in self.cases_by_edge(state, term, switch) {
-            match self.branch(state, condition)? {
+            match self.branch_on_credit(state, condition)? {
                 (false, _) => {}
                 (true, rest) => {
                     self.solver.learn(&self.terms, &mut state.path, term, hull);

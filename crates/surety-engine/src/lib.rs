@@ -22,6 +22,7 @@ mod merge;
 mod models;
 mod outcome;
 mod powers;
+mod pruning;
 mod schedule;
 mod settings;
 mod shrink;

@@ -44,6 +44,7 @@ pub(crate) struct Machine<'p> {
     /// The result of each call of a function that is not modelled exactly, by its name, width and arguments.
     pub opaque_results: FxHashMap<(crate::models::MathFunction, u8, [Value; 2]), Term>,
     pub havocs: u64,
+    pub credits: crate::pruning::Credits,
     /// The parent of each fork.
     pub forks: Vec<u32>,
     /// What the running state has given off: states that may merge with it, other input shapes, and ended paths.
@@ -129,6 +130,7 @@ impl<'p> Machine<'p> {
             origins: FxHashMap::default(),
             opaque_results: FxHashMap::default(),
             havocs: 0,
+            credits: Default::default(),
             forks: vec![0],
             spawned: Vec::new(),
             other_shapes: Vec::new(),
@@ -274,7 +276,7 @@ impl<'p> Machine<'p> {
     }
 
     /// A copy of the state that goes down `path`.
-    fn fork(&mut self, state: &mut State<'p>, path: Path) -> State<'p> {
+    pub fn fork(&mut self, state: &mut State<'p>, path: Path) -> State<'p> {
         self.forks.push(state.fork);
         state.fork = self.forks.len() as u32 - 1;
         self.statistics.states += 1;
