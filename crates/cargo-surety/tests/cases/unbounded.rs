@@ -35,3 +35,17 @@ fn keyword(s: &str) -> u8 { if s.starts_with("content-length") { s.as_bytes()[14
 /// Panics if `b` is zero.
 fn documented_guard(v: &[u8], b: u8) -> u8 { assert!(b != 0); if v.len() >= 20 && v[3] == 77 && v[9] == 201 && v[11] == v[12] ^ 0x5a { v[0] + v[1] } else { 0 } } //~ BUG
 fn resumes(x: u8) { if x == 9 { std::panic::resume_unwind(Box::new(1)) } } //~ UNSUPPORTED resume_unwind
+fn newton_root(a: u64) -> u64 { //~ VERIFIED all
+    if a < 4 { return 1; }
+    let (mut x, next) = ((a as f64).sqrt() as u64, |x: u64| (a / x + x) >> 1);
+    while next(x) != x && next(next(x)) != x { x = next(x); }
+    x
+}
+fn least_multiple(a: u64, b: u64) -> u64 { //~ UNGUARDED
+    if a == 0 || b == 0 { return 0; }
+    let (mut m, mut n) = (a >> a.trailing_zeros(), b >> b.trailing_zeros());
+    while m != n {
+        if m > n { m -= n; m >>= m.trailing_zeros(); } else { n -= m; n >>= n.trailing_zeros(); }
+    }
+    a * (b / (m << (a | b).trailing_zeros()))
+}

@@ -118,6 +118,9 @@ impl<'p> Machine<'p> {
         variables: &[Variable],
         tactic: Tactic,
     ) -> Vec<Candidate> {
+        if tactic.only_bounds {
+            return self.bounds(state, variables).into_iter().map(Candidate::Ordering).collect();
+        }
         let mut orderings = self.orderings(state, the_loop, variables);
         if tactic == Tactic::PLAIN {
             return orderings.into_iter().map(Candidate::Ordering).collect();
@@ -139,6 +142,25 @@ impl<'p> Machine<'p> {
             all.extend(
                 peers.filter(|_| tactic.is_thorough).map(|leader| Candidate::Follows { variable: index, leader }),
             );
+        }
+        all
+    }
+
+    /// That each variable stays within its range on entry, above 0 or 1, or within half or all but one of its bits.
+    fn bounds(&mut self, state: &State<'p>, variables: &[Variable]) -> Vec<Ordering> {
+        let mut all = Vec::new();
+        for (index, variable) in variables.iter().enumerate() {
+            let (bits, this) = (variable.holder.bits(), Quantity::Variable(index));
+            let first = self.measured(variable, variable.first);
+            let range = self.solver.range(&self.terms, &state.path, first);
+            let (signed_min, signed_max) = (range.signed_min() as u128, range.signed_max() as u128);
+            let lower =
+                [1, 2, range.min()].map(|limit| (TestOp::ULt, limit)).into_iter().chain([(TestOp::SLt, signed_min)]);
+            let upper = [range.max(), concrete::mask(bits) >> (bits / 2), concrete::mask(bits) >> 1];
+            let upper = upper.map(|limit| (TestOp::ULt, limit)).into_iter().chain([(TestOp::SLt, signed_max)]);
+            let mut fixed = |limit: u128| Quantity::Fixed(self.terms.constant(bits, limit & concrete::mask(bits)));
+            all.extend(lower.map(|(op, limit)| Ordering { left: this, op, right: fixed(limit), holds: false }));
+            all.extend(upper.map(|(op, limit)| Ordering { left: fixed(limit), op, right: this, holds: false }));
         }
         all
     }

@@ -18,9 +18,11 @@ mod templates;
 mod windows;
 
 use surety_ir::{Program, Symbol};
+use surety_solve::Budget;
 
 use self::horn::Hints;
 use self::prover::{Prover, Setback};
+use self::queries::{GUESS_BUDGET, THOROUGH_BUDGET};
 use crate::explore::with_machine;
 use crate::outcome::{Exploration, Gap, GapKind, Place};
 use crate::settings::Settings;
@@ -50,6 +52,10 @@ pub struct Invariant {
 /// What one try guesses, and how it checks a turn.
 #[derive(Clone, Copy, PartialEq)]
 struct Tactic {
+    /// Whether to guess only constant bounds. They tie no variable to the path before the loop, so questions stay small.
+    only_bounds: bool,
+    /// For each question about a guess.
+    budget: Budget,
     /// Whether to guess equalities, low bits and facts about arrays, beside orderings.
     is_thorough: bool,
     /// How many earlier turns are known not to have failed.
@@ -59,19 +65,37 @@ struct Tactic {
 }
 
 impl Tactic {
-    const PLAIN: Tactic = Tactic { is_thorough: false, assumed_turns: 0, uses_horn_clauses: false };
-    const THOROUGH: Tactic = Tactic { is_thorough: true, assumed_turns: 1, ..Tactic::PLAIN };
+    const PLAIN: Tactic = Tactic {
+        only_bounds: false,
+        budget: GUESS_BUDGET,
+        is_thorough: false,
+        assumed_turns: 0,
+        uses_horn_clauses: false,
+    };
+    /// With no SAT search, whose circuits for divisions and floats would use up the effort.
+    const BOUNDS_BY_WORDS: Tactic = Tactic { only_bounds: true, budget: Budget { conflicts: 0 }, ..Tactic::PLAIN };
+    const BOUNDS_BY_BITS: Tactic = Tactic { only_bounds: true, budget: Budget { conflicts: 1_500 }, ..Tactic::PLAIN };
+    const THOROUGH: Tactic = Tactic { is_thorough: true, budget: THOROUGH_BUDGET, assumed_turns: 1, ..Tactic::PLAIN };
     const DEEP: Tactic = Tactic { assumed_turns: 4, ..Tactic::PLAIN };
-    const HORN: Tactic = Tactic { uses_horn_clauses: true, ..Tactic::PLAIN };
+    const HORN: Tactic = Tactic { uses_horn_clauses: true, budget: THOROUGH_BUDGET, ..Tactic::PLAIN };
+
+    fn is_plain(self) -> bool {
+        self == Tactic::PLAIN || self.only_bounds
+    }
 }
 
 impl Induction {
     /// Cheapest first.
     fn tactics(self) -> &'static [Tactic] {
         match self {
-            Induction { any_length: false, unrolled: 0 | 1 } => {
-                &[Tactic::PLAIN, Tactic::THOROUGH, Tactic::DEEP, Tactic::HORN]
-            }
+            Induction { any_length: false, unrolled: 0 | 1 } => &[
+                Tactic::BOUNDS_BY_WORDS,
+                Tactic::BOUNDS_BY_BITS,
+                Tactic::PLAIN,
+                Tactic::THOROUGH,
+                Tactic::DEEP,
+                Tactic::HORN,
+            ],
             _ => &[Tactic::PLAIN, Tactic::THOROUGH],
         }
     }

@@ -145,7 +145,7 @@ impl<'m, 'p> Prover<'m, 'p> {
             return Ok(false);
         }
         // The plain tactic only weakens its hypotheses, and uses every turn, so it gains nothing by waiting.
-        if scope.is_some() && self.tactic != Tactic::PLAIN {
+        if scope.is_some() && !self.tactic.is_plain() {
             return Ok(true);
         }
         match ending {
@@ -169,7 +169,7 @@ impl<'m, 'p> Prover<'m, 'p> {
         let (mut heads, mut whole) = (vec![state], Turn::default());
         let (mut turns, mut forked_turns, mut restarts) = (0, 0, 0);
         // Many exact turns leave much in memory, which a claim about arrays would have to carry along.
-        let mut first_heads = (self.tactic != Tactic::PLAIN).then(|| heads.clone());
+        let mut first_heads = (!self.tactic.is_plain()).then(|| heads.clone());
         let effort_before = self.machine.effort();
         while !heads.is_empty() {
             let exits_before = whole.exits.len();

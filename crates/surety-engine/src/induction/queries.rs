@@ -7,7 +7,7 @@ use super::Tactic;
 use crate::machine::Machine;
 
 pub(super) const GUESS_BUDGET: Budget = Budget { conflicts: 40 };
-const THOROUGH_BUDGET: Budget = Budget { conflicts: 600 };
+pub(super) const THOROUGH_BUDGET: Budget = Budget { conflicts: 600 };
 const FAILURE_BUDGET: Budget = Budget { conflicts: 10_000 };
 
 impl Machine<'_> {
@@ -25,9 +25,9 @@ impl Machine<'_> {
         }
         let fails = self.terms.not(condition);
         if tactic.is_thorough || tactic.uses_horn_clauses {
-            self.check_lawfully(path, fails, THOROUGH_BUDGET)
+            self.check_lawfully(path, fails, tactic.budget)
         } else {
-            self.solver.check(&mut self.terms, path, fails, GUESS_BUDGET)
+            self.solver.check(&mut self.terms, path, fails, tactic.budget)
         }
     }
 
