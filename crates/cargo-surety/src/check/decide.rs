@@ -143,7 +143,9 @@ fn thoroughly(search: &mut Search, integers: Integers, effort: u64) -> Round {
     let (mut proof, mut has_tried) = (None, false);
     let round = search.explore_or(integers, effort, |search, so_far| {
         (proof, has_tried) = (by_other_ways(search, so_far, integers), true);
-        proof.is_some() || search.deep.is_none() && is_settled(search)
+        // After an overflow, the verdict rests on small integers, which need time of their own.
+        let is_moot = |search: &mut Search| integers == Integers::Full && search.overflows_in(so_far);
+        proof.is_some() || search.deep.is_none() && (is_settled(search) || is_moot(search))
     });
     if !has_tried && !round.exploration.gaps.is_empty() {
         proof = by_other_ways(search, &round.exploration, integers);
@@ -161,7 +163,7 @@ fn by_other_ways(search: &mut Search, so_far: &Exploration, integers: Integers) 
     };
     let mut ways = INDUCTIONS.into_iter().filter(is_worthwhile);
     // The more that unrolling has cost, the more each other way is worth.
-    let effort = INDUCTION_EFFORT.max(so_far.statistics.effort / 4);
+    let effort = INDUCTION_EFFORT.max(so_far.statistics.effort / 2);
     let proof = ways.find_map(|way| search.induct(so_far, integers, way, effort));
     if proof.is_none() && integers == Integers::Full && so_far.has_wide_integers && search.has_time() {
         search.explore_or(Integers::Small, SMALL_TRIAL_EFFORT, |_, _| false);

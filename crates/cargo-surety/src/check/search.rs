@@ -134,6 +134,12 @@ impl Search<'_> {
         self.found.panics.iter().any(|panic| panic.kind == kind)
     }
 
+    /// Whether an exploration that is still going on has found an overflow that the documentation does not admit.
+    pub fn overflows_in(&self, so_far: &Exploration) -> bool {
+        let overflows = |failure: &Failure| matches!((self.replay)(&failure.tape), Replay::Panicked(panic) if is_overflow(&panic.message));
+        self.admits == Admits::PanicsButNotOverflow && so_far.failures.iter().any(overflows)
+    }
+
     fn reproduce(&mut self, failure: &Failure) -> bool {
         let mut replay = (self.replay)(&failure.tape);
         for _ in 1..if failure.may_vary { VARYING_ATTEMPTS } else { 1 } {
