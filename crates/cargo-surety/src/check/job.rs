@@ -16,6 +16,7 @@ use surety_rust::{Function, Harness, Replay, ReplayLimits};
 /// How many lines on each side of a site an excerpt has.
 const CONTEXT_LINES: u32 = 2;
 
+const INSTANTIATIONS: &str = "generics have the instantiations that are named";
 const PRIVATE_BOUNDS: &str = "the bounds hold for what private fields contain, too";
 
 pub struct Job<'a> {
@@ -59,6 +60,7 @@ impl Job<'_> {
         let labels: Vec<_> = harnesses.iter().filter_map(|harness| harness.label.as_deref()).collect();
         if result.verdict.is_proof() && !labels.is_empty() {
             result.instantiation = Some(labels.join("; "));
+            result.assumes.push(INSTANTIATIONS.to_owned());
         }
         if !result.verdict.is_proof() {
             result.unapproached.clear();
@@ -76,6 +78,7 @@ impl Job<'_> {
         let mut result = proofs.collect::<Option<Vec<_>>>()?.into_iter().reduce(absorb)?.heeding_certificate().result;
         let labels: Vec<_> = attempts.iter().filter_map(|attempt| attempt.label.as_deref()).collect();
         result.instantiation = (!labels.is_empty()).then(|| labels.join("; "));
+        result.assumes.extend(result.instantiation.as_ref().map(|_| INSTANTIATIONS.to_owned()));
         result.assumes.extend(result.bounds.map(|_| PRIVATE_BOUNDS.to_owned()));
         Some(result)
     }
