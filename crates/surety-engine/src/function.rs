@@ -90,7 +90,7 @@ impl<'p> Machine<'p> {
                 );
             }
             Definition::Unreadable(why) => {
-                return Err(GapKind::UnknownConstruct(format!("{why}, in `{}`", name())));
+                return Err(GapKind::unreadable(&format!("{why}, in `{}`", name())));
             }
             Definition::Global(_) => {
                 return Err(GapKind::UndefinedBehaviour("a call to something that is no function".into()));

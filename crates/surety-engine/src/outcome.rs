@@ -153,3 +153,10 @@ pub struct Statistics {
     pub terms: u64,
     pub effort: u64,
 }
+
+impl GapKind {
+    /// IR that the reader does not know, as a newer compiler may emit.
+    pub(crate) fn unreadable(what: &str) -> GapKind {
+        GapKind::UnknownConstruct(format!("{what} (please report this, with the compiler's version)"))
+    }
+}

@@ -131,7 +131,7 @@ impl<'p> Machine<'p> {
             }
             Instruction::Unreachable => return Err(Stop::undefined_behaviour("code marked unreachable is reached")),
             Instruction::Unsupported { what } => {
-                return Err(Stop::gap(GapKind::UnknownConstruct(body.unsupported[what as usize].clone())));
+                return Err(Stop::gap(GapKind::unreadable(&body.unsupported[what as usize])));
             }
         }
         state.frame.position += 1;

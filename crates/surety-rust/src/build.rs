@@ -10,7 +10,7 @@ use crate::plan::{Entry, Planned, Refusals, Scope, Wishes};
 use crate::replay::{BINARY, Replayer};
 use crate::rustc::{self, Diagnostic, ENGINE_FLAGS, NATIVE_FLAGS, Outcome, Run};
 use crate::shadow::{Shadow, generated_module};
-use crate::syntax::{Configuration, Locator, SourceFile, Tree, normalise};
+use crate::syntax::{Configuration, Locator, Problem, SourceFile, Tree, normalise};
 use crate::unit::{Unit, UnitKind, joined};
 use crate::{Error, Function, Harness, Library, Replay, ReplayLimits, Request, Toolchain};
 use std::collections::{BTreeMap, HashMap};
@@ -187,8 +187,12 @@ impl Builder<'_> {
         let mut configuration =
             Configuration::new(self.library.configuration.lines().chain(own_options.iter().map(String::as_str)));
         let is_2015 = unit.edition == "2015";
-        let unreadable =
-            |problem| self.check_original().err().unwrap_or(Error::Internal(format!("cannot read {problem}")));
+        let unreadable = |problem| match problem {
+            Problem::TooDeep(text) => Error::Limit(text),
+            Problem::Unreadable(text) => {
+                self.check_original().err().unwrap_or(Error::Internal(format!("cannot read {text}")))
+            }
+        };
         let mut tree = Tree::read(&unit.root, &configuration, is_2015).map_err(unreadable)?;
         let needs_neighbours = tree.has_macros
             || unit.kind != UnitKind::LooseFile

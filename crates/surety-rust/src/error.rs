@@ -12,6 +12,9 @@ pub enum Error {
     /// The user's code has errors of its own. `diagnostics` is the text that rustc prints for them.
     #[error("{} does not compile:\n{diagnostics}", path.display())]
     Compile { path: PathBuf, diagnostics: String },
+    /// The user's code is beyond a limit on nesting.
+    #[error("{0}")]
+    Limit(String),
     /// Cargo failed, and printed this.
     #[error("{0}")]
     Cargo(String),

@@ -64,7 +64,7 @@ impl Table {
             }
             None => (0, '\t', layout.unheaded.iter().map(|&name| name.to_owned()).collect()),
         };
-        if let Some(twice) = layout.required.iter().find(|&name| columns.iter().filter(|c| c == &name).count() > 1) {
+        if let Some(twice) = layout.required.iter().find(|&&name| columns.iter().filter(|&c| c == name).count() > 1) {
             bail!("{}:{header_line}: two columns are called `{twice}`", path.display());
         }
         let is_data = |record: &Record| {

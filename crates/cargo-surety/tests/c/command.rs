@@ -46,6 +46,15 @@ fn a_moving_target_is_shown_with_both_ranges_and_a_clause_that_works() {
 }
 
 #[test]
+fn a_statement_that_nests_too_deeply_is_refused() {
+    for statement in ["x ==> ".repeat(100_000) + "x;", "while (x) __CPROVER_loop_invariant(1) ".repeat(20_000) + ";"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("a.c", format!("int main(void) {{ int x;\n{statement} }}"));
+        sandbox.surety(&["verify", "a.c"]).exits(2).complains(&["a.c:2", "nests more than 256 deep"]);
+    }
+}
+
+#[test]
 fn a_faulty_contract_is_an_error_at_its_line() {
     let in_loop = |clause: &str| format!("int main(void) {{ int i = 0, a[2];\nwhile (i < 2)\n{clause}\ni++; }}");
     let in_function = |clause: &str| format!("\nint f(int x)\n{clause}\n{{ return x; }}");

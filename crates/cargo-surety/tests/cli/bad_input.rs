@@ -11,6 +11,17 @@ fn code_that_does_not_compile_shows_the_compilers_message() {
 }
 
 #[test]
+fn source_that_nests_too_deeply_is_refused() {
+    let nested = |open: &str, close: &str, depth| format!("{}u8{}", open.repeat(depth), close.repeat(depth));
+    for (open, close) in [("(", ")"), ("Option<", ">"), ("Result<u8, ", ">"), ("&mut ", "")] {
+        let sandbox = Sandbox::with(format!("fn f(_: {}) {{}}", nested(open, close, 200_000)));
+        sandbox.text(&["a.rs"]).exits(2).complains(&["a.rs", "line 1 nests more than 4096 deep"]);
+    }
+    let long_but_flat = format!("fn f(a: u8) -> bool {{ {} true }}", "let _ = a < 1;".repeat(5000));
+    Sandbox::with(long_but_flat).check(&["a.rs"]).has_verdicts(&["f VERIFIED"]);
+}
+
+#[test]
 fn one_broken_file_leaves_the_others_checked() {
     let sandbox = Sandbox::with("fn f() { missing() }");
     sandbox.write("b.rs", SAFE);
@@ -80,6 +91,12 @@ fn a_search_that_cannot_end_is_undecided_and_spares_the_others() {
     assert_mentions(&reason_for(SLOW, "slow INCONCLUSIVE", &["--unwind=9"]), &["loop at a.rs:1", "9", "--unwind"]);
     let recursion = reason_for("fn down(n: u8) -> u8 { down(n) ^ 1 }", "down INCONCLUSIVE", &[]);
     assert_mentions(&recursion, &["recursion at a.rs:1"]);
+}
+
+#[test]
+fn ir_that_the_reader_does_not_know_asks_for_a_report() {
+    let reason = reason_for("fn pause() { unsafe { std::arch::asm!(\"nop\") } }", "pause UNSUPPORTED", &[]);
+    assert_mentions(&reason, &["nop", "please report this"]);
 }
 
 #[test]

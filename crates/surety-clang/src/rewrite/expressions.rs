@@ -98,7 +98,7 @@ fn quantifier(name: &Tree, group: &Tree) -> Result<Vec<Tree>, Error> {
 
 /// Both bind more loosely than `||`, and more tightly than `?:`.
 fn connectives(trees: Vec<Tree>) -> Result<Vec<Tree>, Error> {
-    if !(0..trees.len()).any(|index| is_implication(&trees[index..]) || is_equivalence(&trees[index..])) {
+    if !(0..trees.len()).any(|index| is_connective(&trees[index..])) {
         return Ok(trees);
     }
     let ends_operand = |index: usize| {
@@ -127,6 +127,10 @@ fn connect(trees: &[Tree]) -> Result<Vec<Tree>, Error> {
         return Err(error(&trees[index], format!("`{}` needs two operands", spell(&trees[index..index + length]))));
     }
     Ok(quote(&trees[index].at, template, &[&connect(left)?, &connect(right)?]))
+}
+
+pub(super) fn is_connective(trees: &[Tree]) -> bool {
+    is_implication(trees) || is_equivalence(trees)
 }
 
 fn is_implication(trees: &[Tree]) -> bool {

@@ -11,6 +11,9 @@ use crate::tokens::{self, Tree};
 
 pub(crate) use self::functions::{CHECKER, Contract, STUB};
 
+/// As clang's own limit on brackets.
+const LONGEST_CHAIN: usize = 256;
+
 #[derive(Default)]
 pub(crate) struct Rewritten {
     pub text: String,
@@ -27,6 +30,7 @@ pub(crate) fn rewrite(preprocessed: String) -> Result<Rewritten, Error> {
     let Some(mut trees) = tokens::parse(&preprocessed) else {
         return Ok(Rewritten { text: preprocessed, ..Rewritten::default() });
     };
+    reject_long_chains(&trees)?;
     let is_pragma = |tree: &Tree| tree.text.split_whitespace().take(2).eq(["#pragma", "CPROVER"]);
     let unsupported = tokens::find(&trees, &is_pragma).map(|pragma| {
         format!("`{}` at {}:{} has no model; use --no-check", pragma.text, pragma.at.file(), pragma.at.line)
@@ -47,6 +51,23 @@ pub(crate) fn rewrite(preprocessed: String) -> Result<Rewritten, Error> {
     }
     clauses::reject_leftovers(&trees)?;
     Ok(Rewritten { text: tokens::print(&trees), contracts, own_names, is_deductive, unsupported })
+}
+
+/// Statements without braces and implications nest with no bracket to count, and are rewritten recursively.
+fn reject_long_chains(trees: &[Tree]) -> Result<(), Error> {
+    let mut links = 0;
+    for (index, tree) in trees.iter().enumerate() {
+        match &*tree.text {
+            ";" | "{" => links = 0,
+            "if" | "switch" | "while" | "for" | "do" => links += 1,
+            _ => links += usize::from(expressions::is_connective(&trees[index..])),
+        }
+        if links > LONGEST_CHAIN {
+            return Err(error(tree, format!("this statement nests more than {LONGEST_CHAIN} deep")));
+        }
+        reject_long_chains(&tree.inside)?;
+    }
+    Ok(())
 }
 
 fn error(tree: &Tree, problem: impl Into<String>) -> Error {

@@ -61,7 +61,7 @@ impl<'p> Machine<'p> {
         let name = self.program.demangled(symbol);
         match self.program.definition(symbol) {
             Definition::Global(global) => Ok(global),
-            Definition::Unreadable(why) => Err(Stop::gap(GapKind::UnknownConstruct(format!("{why}, in `{name}`")))),
+            Definition::Unreadable(why) => Err(Stop::gap(GapKind::unreadable(&format!("{why}, in `{name}`")))),
             _ => Err(Stop::gap(GapKind::UnknownConstruct(format!("the foreign variable `{name}`")))),
         }
     }

@@ -3,15 +3,19 @@
 //! Only signatures matter here, so bodies and initialisers are folded into a macro call, which syn skips. That is
 //! faster, and lets through every expression that rustc takes and syn does not, as macro expansions often hold.
 
+use super::Problem;
 use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
 use std::collections::BTreeSet;
 
 /// Splits a file into tokens. Byte offsets in their spans are offsets in `text`.
-pub(super) fn lex(text: &str) -> Result<TokenStream, String> {
+pub(super) fn lex(text: &str) -> Result<TokenStream, Problem> {
     let start = if text.starts_with('\u{feff}') { '\u{feff}'.len_utf8() } else { 0 };
     let is_shebang = text[start..].strip_prefix("#!").is_some_and(|rest| !rest.trim_start().starts_with('['));
     let skipped = if is_shebang { text.find('\n').unwrap_or(text.len()) } else { start };
-    (" ".repeat(skipped) + &text[skipped..]).parse().map_err(|error: proc_macro2::LexError| error.to_string())
+    let tokens = (" ".repeat(skipped) + &text[skipped..])
+        .parse::<TokenStream>()
+        .map_err(|error| Problem::Unreadable(error.to_string()))?;
+    super::nesting::check(&tokens).map(|()| tokens)
 }
 
 /// Folds the bodies and initialisers among some items. What only edition 2015 allows is brought up to date.

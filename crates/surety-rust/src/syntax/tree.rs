@@ -1,5 +1,6 @@
 //! Follows `mod` declarations from a crate's root, and keeps the items that the configuration keeps.
 
+use super::Problem;
 use super::attributes::{Attributes, Configuration};
 use super::tokens::{block_items, fold, folded_block, folded_expression, has_word, is_punct, lex};
 use proc_macro2::{TokenStream, TokenTree};
@@ -53,7 +54,7 @@ pub(crate) struct Anchor {
 
 impl Tree {
     /// Reads the crate whose root is `root`. The error says what could not be read or parsed.
-    pub(crate) fn read(root: &Path, configuration: &Configuration, is_2015: bool) -> Result<Tree, String> {
+    pub(crate) fn read(root: &Path, configuration: &Configuration, is_2015: bool) -> Result<Tree, Problem> {
         let mut reader = Reader { tree: Tree::default(), configuration, is_2015 };
         reader.file(root, read_text(root)?, root.parent().unwrap_or(root), Declaration::root())?;
         let mut tree = reader.tree;
@@ -70,7 +71,7 @@ impl Tree {
 
     /// Reads what rustc prints after expanding macros, and gives its modules the places that they have in `written`.
     /// `used` lists the files that rustc read.
-    pub(crate) fn expanded(text: String, written: &Tree, used: &[PathBuf], is_2015: bool) -> Result<Tree, String> {
+    pub(crate) fn expanded(text: String, written: &Tree, used: &[PathBuf], is_2015: bool) -> Result<Tree, Problem> {
         let mut reader = Reader { tree: Tree::default(), configuration: &Configuration::everything(), is_2015 };
         reader.file(Path::new("the expanded crate"), text, Path::new(""), Declaration::root())?;
         let mut modules = reader.tree.modules;
@@ -131,10 +132,11 @@ impl Declaration {
 }
 
 impl Reader<'_> {
-    fn file(&mut self, path: &Path, text: String, children: &Path, declaration: Declaration) -> Result<(), String> {
-        let tokens = fold(lex(&text).map_err(|error| format!("{}: {error}", path.display()))?, self.is_2015);
-        let syntax: syn::File = syn::parse2(tokens)
-            .map_err(|error| format!("{}:{}: {error}", path.display(), error.span().start().line))?;
+    fn file(&mut self, path: &Path, text: String, children: &Path, declaration: Declaration) -> Result<(), Problem> {
+        let tokens = fold(lex(&text).map_err(|problem| problem.within(path))?, self.is_2015);
+        let syntax: syn::File = syn::parse2(tokens).map_err(|error| {
+            Problem::Unreadable(format!("line {}: {error}", error.span().start().line)).within(path)
+        })?;
         let is_present = self.configuration.keeps(&syntax.attrs);
         let anchor = Anchor { file: self.tree.files.len(), offset: text.len() };
         let clashes = spans_of(&syntax.attrs, "crate_name");
@@ -153,10 +155,10 @@ impl Reader<'_> {
         anchor: Anchor,
         line: u32,
         folders: &Folders,
-    ) -> Result<(), String> {
+    ) -> Result<(), Problem> {
         let Declaration { path, parent, visibility, is_hidden, is_block } = declaration;
         if path.len() > MOST_NESTING {
-            return Err(format!("the modules nest more than {MOST_NESTING} deep"));
+            return Err(Problem::Unreadable(format!("the modules nest more than {MOST_NESTING} deep")));
         }
         let (index, file) = (self.tree.modules.len(), anchor.file);
         let is_outside_blocks = !is_block && parent.is_none_or(|parent| self.tree.modules[parent].anchor.is_some());
@@ -185,7 +187,13 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn child(&mut self, parent: usize, item: syn::ItemMod, read: &Attributes, folders: &Folders) -> Result<(), String> {
+    fn child(
+        &mut self,
+        parent: usize,
+        item: syn::ItemMod,
+        read: &Attributes,
+        folders: &Folders,
+    ) -> Result<(), Problem> {
         let name = item.ident.unraw().to_string();
         let path = [&self.tree.modules[parent].path[..], std::slice::from_ref(&name)].concat();
         let declaration = Declaration {
@@ -212,7 +220,7 @@ impl Reader<'_> {
     }
 
     /// Reads the items within an item's bodies and initialisers. An `impl` there counts as much as any other.
-    fn blocks(&mut self, parent: usize, item: &syn::Item, folders: &Folders) -> Result<(), String> {
+    fn blocks(&mut self, parent: usize, item: &syn::Item, folders: &Folders) -> Result<(), Problem> {
         for (name, tokens) in self.bodies(item) {
             // Such a constant is there for the items that it holds, and a macro may write those.
             self.tree.has_macros |=
@@ -296,8 +304,8 @@ impl Reader<'_> {
     }
 }
 
-fn read_text(path: &Path) -> Result<String, String> {
-    std::fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))
+fn read_text(path: &Path) -> Result<String, Problem> {
+    std::fs::read_to_string(path).map_err(|error| Problem::Unreadable(error.to_string()).within(path))
 }
 
 fn spans_of(attributes: &[syn::Attribute], name: &str) -> Vec<Range<usize>> {
