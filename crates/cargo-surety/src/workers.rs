@@ -1,7 +1,8 @@
 //! Runs independent jobs on several threads, and keeps one job's panic from the others.
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use std::cell::RefCell;
+use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,7 +16,18 @@ thread_local! {
     static LAST_PANIC: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
-/// Applies `job` to each item, and gives the results in the items' order. A job that panics gives the message.
+/// As many as `-j` asks for, or else one for each core.
+pub fn count(asked: Option<NonZeroUsize>) -> usize {
+    asked.or(thread::available_parallelism().ok()).map_or(1, usize::from)
+}
+
+/// Runs one job that needs a worker's stack, and makes an error of its panic.
+pub fn run<R: Send>(job: impl Fn() -> anyhow::Result<R> + Sync) -> anyhow::Result<R> {
+    map(1, &[()], |()| job())?.remove(0).map_err(|crash| anyhow!(crash))?
+}
+
+/// Applies `job` to each item, and gives the results in the items' order. A job that panics gives a message for the
+/// user.
 pub fn map<T: Sync, R: Send>(
     workers: usize,
     items: &[T],
@@ -50,7 +62,7 @@ fn record_panics() {
         panic::set_hook(Box::new(move |info| {
             let on_worker = thread::current().name() == Some(THREAD_NAME);
             if on_worker {
-                LAST_PANIC.set(info.to_string().replace('\n', " "));
+                LAST_PANIC.set(format!("internal error: Surety {info}; please report this").replace('\n', " "));
             }
             if !on_worker || std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0") {
                 usual(info);

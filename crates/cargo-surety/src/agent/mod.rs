@@ -14,14 +14,12 @@ mod write;
 pub use arguments::Arguments;
 
 use crate::{Status, files, terminal, workers};
-use anyhow::anyhow;
 use demands::Demands;
 use outcome::Product;
 
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     // A worker's stack has room for parsing the most deeply nested code that the guard reads.
-    let mut results = workers::map(1, &[arguments], run_on_worker)?;
-    results.remove(0).map_err(|panic| anyhow!("internal error: Surety {panic}; please report this"))?
+    workers::run(|| run_on_worker(&arguments))
 }
 
 fn run_on_worker(arguments: &Arguments) -> anyhow::Result<Status> {

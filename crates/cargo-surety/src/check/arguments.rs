@@ -7,7 +7,8 @@ use serde::Deserialize;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::str::FromStr;
-use std::time::Duration;
+use std::time::{Duration, Instant};
+use surety_engine::{Bounds, Settings};
 
 #[derive(clap::Args, Debug, Default)]
 pub struct Arguments {
@@ -119,6 +120,27 @@ impl Limits {
 
     pub fn time(&self) -> Duration {
         self.timeout.map_or(Duration::from_secs(30), |seconds| seconds.0)
+    }
+
+    /// A search within these limits.
+    pub fn settings(&self, deadline: Instant) -> Settings {
+        let default = Settings::default();
+        Settings {
+            bounds: Bounds {
+                elements: self.bound.unwrap_or(default.bounds.elements),
+                string_bytes: self.str_bound.unwrap_or(default.bounds.string_bytes),
+                depth: self.depth.unwrap_or(default.bounds.depth),
+            },
+            unwind: self.unwind,
+            str_unwind: self.str_unwind,
+            deadline: Some(deadline),
+            memory_bytes: self.memory_bytes() as usize,
+            ..default
+        }
+    }
+
+    pub fn memory_bytes(&self) -> u64 {
+        u64::from(self.memory_mib()) << 20
     }
 
     pub fn memory_mib(&self) -> u32 {

@@ -134,7 +134,7 @@ impl Inputs {
                 Ok(Ok(unit)) => self.units.push(unit),
                 Ok(Err(error @ (Error::Request { .. } | Error::Interrupted))) => return Err(error.into()),
                 Ok(Err(error)) => self.errors.push(error.to_string()),
-                Err(panic) => self.errors.push(format!("internal error while compiling {path}: Surety {panic}")),
+                Err(crash) => self.errors.push(format!("cannot compile {path}: {crash}")),
             }
         }
         Ok(())

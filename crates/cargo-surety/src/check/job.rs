@@ -123,7 +123,8 @@ impl Job<'_> {
             return proof;
         }
         // Real values may be larger than the bounds let filled ones be, so they are searched too.
-        let replay_limits = ReplayLimits { memory_bytes: self.memory_bytes().max(1 << 30), ..ReplayLimits::default() };
+        let replay_limits =
+            ReplayLimits { memory_bytes: self.limits.memory_bytes().max(1 << 30), ..ReplayLimits::default() };
         let replay = |tape: &[u128]| self.unit.build.replay(harness, tape, replay_limits);
         let built = self.search(harness, if proof.is_some() { time / 4 } else { time }, deep, &replay, |search| {
             if self.proves { self.prove(search) } else { self.find_panics(search) }
@@ -287,26 +288,12 @@ impl Job<'_> {
     }
 
     fn settings(&self, deadline: Instant) -> Settings {
-        let (limits, default) = (&self.limits, Settings::default());
         Settings {
-            bounds: surety_engine::Bounds {
-                elements: limits.bound.unwrap_or(default.bounds.elements),
-                string_bytes: limits.str_bound.unwrap_or(default.bounds.string_bytes),
-                depth: limits.depth.unwrap_or(default.bounds.depth),
-            },
-            unwind: limits.unwind,
-            str_unwind: limits.str_unwind,
             merging: self.merging,
             keeps_evidence: self.certifies,
-            deadline: Some(deadline),
-            memory_bytes: self.memory_bytes() as usize,
             is_user_file: self.unit.build.is_user_file.clone(),
-            ..default
+            ..self.limits.settings(deadline)
         }
-    }
-
-    fn memory_bytes(&self) -> u64 {
-        u64::from(self.limits.memory_mib()) << 20
     }
 
     fn own_place(&self) -> Place {

@@ -20,7 +20,7 @@ pub use arguments::{Arguments, Limits, Seconds};
 pub use config::Config;
 pub use explain::{assumption, gap};
 pub use inputs::{announce_library_build, identity};
-pub use packages::PackageFlags;
+pub use packages::{BuildFlags, PackageFlags};
 pub use shard::Shard;
 pub use tables::Tables;
 
@@ -174,10 +174,8 @@ impl Run {
             progress.inc(1);
             FunctionResult { seconds: start.elapsed().as_micros() as f64 / 1e6, ..result }
         })?;
-        let crashed = |job: &Job, panic| {
-            job.plain_result(Verdict::Inconclusive, Some(format!("internal error: Surety {panic}; please report this")))
-        };
-        Ok(jobs.iter().zip(results).map(|(job, result)| result.unwrap_or_else(|panic| crashed(job, panic))).collect())
+        let crashed = |job: &Job, crash| job.plain_result(Verdict::Inconclusive, Some(crash));
+        Ok(jobs.iter().zip(results).map(|(job, result)| result.unwrap_or_else(|crash| crashed(job, crash))).collect())
     }
 
     fn check(&self, job: &Job, cache: Option<&Cache>) -> FunctionResult {
@@ -195,6 +193,6 @@ impl Run {
     }
 
     fn workers(&self) -> usize {
-        self.arguments.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+        workers::count(self.arguments.jobs)
     }
 }

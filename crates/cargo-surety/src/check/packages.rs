@@ -32,6 +32,15 @@ pub struct PackageFlags {
     /// Only this binary; may be repeated
     #[arg(long, value_name = "NAME")]
     bin: Vec<String>,
+    #[command(flatten)]
+    build: BuildFlags,
+    /// Fail if Cargo.lock is missing or out of date
+    #[arg(long)]
+    locked: bool,
+}
+
+#[derive(clap::Args, Debug, Default, PartialEq)]
+pub struct BuildFlags {
     /// Features to switch on, between commas or spaces
     #[arg(short = 'F', long, value_name = "FEATURES")]
     features: Vec<String>,
@@ -44,9 +53,6 @@ pub struct PackageFlags {
     /// Do not use the network
     #[arg(long)]
     offline: bool,
-    /// Fail if Cargo.lock is missing or out of date
-    #[arg(long)]
-    locked: bool,
 }
 
 impl PackageFlags {
@@ -57,11 +63,19 @@ impl PackageFlags {
             workspace: self.workspace,
             exclude: self.exclude.clone(),
             targets: self.lib.then_some(TargetName::Library).into_iter().chain(binaries).collect(),
+            locked: self.locked,
+            ..self.build.selection()
+        }
+    }
+}
+
+impl BuildFlags {
+    pub fn selection(&self) -> Selection {
+        Selection {
             features: self.features.clone(),
             all_features: self.all_features,
             no_default_features: self.no_default_features,
             offline: self.offline,
-            locked: self.locked,
             ..Selection::default()
         }
     }
@@ -191,9 +205,7 @@ impl<'a> Packages<'a> {
             match built {
                 Ok(Ok(unit)) => self.inputs.units.push(unit),
                 Ok(Err(error)) => self.report(subject, error)?,
-                Err(panic) => {
-                    self.inputs.errors.push(format!("internal error while compiling {subject}: Surety {panic}"))
-                }
+                Err(crash) => self.inputs.errors.push(format!("cannot compile {subject}: {crash}")),
             }
         }
         Ok(())

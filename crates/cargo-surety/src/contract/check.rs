@@ -5,7 +5,7 @@ use super::audit::{self, Subject};
 use super::provenance::{self, Provenance};
 use super::{extract, json, text};
 use crate::{Status, files, interrupt, terminal, workers};
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use std::path::Path;
 use std::time::Instant;
 use surety_contract::{Json, Outcome, Semantics, Status as Verdict, System, Warning, admit};
@@ -107,7 +107,5 @@ pub fn decide(
 
 /// It runs on a worker, whose stack has room for a long chain of calls.
 fn solve(system: &System, options: &Options) -> anyhow::Result<Outcome> {
-    let mut results =
-        workers::map(1, &[()], |()| surety_contract::check(system, &mut options.solver(), options.bounds()))?;
-    Ok(results.remove(0).map_err(|panic| anyhow!("internal error: {panic}"))??)
+    workers::run(|| Ok(surety_contract::check(system, &mut options.solver(), options.bounds())?))
 }

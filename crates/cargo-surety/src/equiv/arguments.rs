@@ -1,7 +1,7 @@
 //! The flags of `equiv`.
 
 use super::place::Place;
-use crate::check::Limits;
+use crate::check::{BuildFlags, Limits};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use surety_rust::cargo::{Selection, TargetName};
@@ -96,18 +96,8 @@ pub struct CargoFlags {
     /// Compare this binary of each package, and not its library
     #[arg(long, value_name = "NAME")]
     bin: Option<String>,
-    /// Features to switch on, between commas or spaces
-    #[arg(short = 'F', long, value_name = "FEATURES")]
-    features: Vec<String>,
-    /// Switch on every feature
-    #[arg(long)]
-    all_features: bool,
-    /// Leave the default features off
-    #[arg(long)]
-    no_default_features: bool,
-    /// Do not use the network
-    #[arg(long)]
-    offline: bool,
+    #[command(flatten)]
+    build: BuildFlags,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -119,20 +109,13 @@ pub enum CharSigns {
 
 impl Arguments {
     pub fn workers(&self) -> usize {
-        self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+        crate::workers::count(self.jobs)
     }
 }
 
 impl CargoFlags {
     pub fn selection(&self) -> Selection {
-        Selection {
-            targets: self.bin.iter().cloned().map(TargetName::Binary).collect(),
-            features: self.features.clone(),
-            all_features: self.all_features,
-            no_default_features: self.no_default_features,
-            offline: self.offline,
-            ..Selection::default()
-        }
+        Selection { targets: self.bin.iter().cloned().map(TargetName::Binary).collect(), ..self.build.selection() }
     }
 }
 

@@ -49,24 +49,14 @@ impl Job<'_> {
     }
 
     fn settings(&self, deadline: Instant) -> Settings {
-        let (limits, default) = (&self.limits, Settings::default());
         Settings {
-            bounds: surety_engine::Bounds {
-                elements: limits.bound.unwrap_or(default.bounds.elements),
-                string_bytes: limits.str_bound.unwrap_or(default.bounds.string_bytes),
-                depth: limits.depth.unwrap_or(default.bounds.depth),
-            },
-            unwind: limits.unwind,
-            str_unwind: limits.str_unwind,
             rules: Some(Rules { language: Language::Rust, ..Rules::default() }),
             merging: !self.arguments.no_merging,
             keeps_evidence: self.arguments.certify,
             effort_after_failure: EFFORT_AFTER_FAILURE,
-            deadline: Some(deadline),
-            memory_bytes: (limits.memory_mib() as usize) << 20,
             is_user_file: self.build.is_user_file.clone(),
             store: Some(Arc::new(check::Tables)),
-            ..default
+            ..self.limits.settings(deadline)
         }
     }
 

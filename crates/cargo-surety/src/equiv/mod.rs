@@ -16,7 +16,7 @@ pub use arguments::Arguments;
 
 use crate::suite::feed;
 use crate::{Status, terminal, workers};
-use anyhow::{anyhow, bail, ensure};
+use anyhow::{bail, ensure};
 use build::{Build, Input};
 use config::Config;
 use decide::Job;
@@ -28,12 +28,8 @@ use surety_rust::pair::{Pairing, PairsRequest, Setup};
 pub fn run(arguments: Arguments) -> anyhow::Result<Status> {
     crate::certificate::require_z3(arguments.certify)?;
     // Reading Rust recurses as deeply as its types nest, which takes a worker's stack.
-    let compared = workers::map(1, &[()], |()| compare(&arguments))?.remove(0);
-    let report =
-        match compared.unwrap_or_else(|panic| Err(anyhow!("internal error: Surety {panic}; please report this"))) {
-            Ok(report) => report,
-            Err(error) => Report { errors: vec![format!("{error:#}")], ..Report::default() },
-        };
+    let report = workers::run(|| compare(&arguments))
+        .unwrap_or_else(|error| Report { errors: vec![format!("{error:#}")], ..Report::default() });
     crate::interrupt::wait_if_interrupted();
     report.errors.iter().for_each(|error| terminal::error(error));
     if arguments.json { terminal::print(&report.json()) } else { terminal::print_styled(&report.text()) }?;
@@ -154,8 +150,7 @@ impl Comparison<'_> {
             outcome
         })?;
         let outcome = |(&(_, pairing), result): (&(usize, &Pairing), Result<Outcome, String>)| {
-            let crashed = |panic| Some(format!("internal error: Surety {panic}; please report this"));
-            result.unwrap_or_else(|panic| Outcome { reason: crashed(panic), ..self.blank(pairing) })
+            result.unwrap_or_else(|crash| Outcome { reason: Some(crash), ..self.blank(pairing) })
         };
         Ok(numbered.iter().zip(results).map(outcome).collect())
     }

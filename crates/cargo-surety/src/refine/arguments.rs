@@ -6,6 +6,7 @@ use super::pair::{Function, Pair, Side, Specification};
 use super::report::{Comparison, Verdict};
 use clap::{Args, Subcommand, ValueEnum, value_parser};
 use std::ffi::OsString;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -84,8 +85,8 @@ pub struct Flags {
     #[arg(long, global = true, value_enum, value_delimiter = ',', value_name = "VERDICTS")]
     fail_on: Vec<Gate>,
     /// Pairs to compare at once [default: the number of cores]
-    #[arg(short, long, global = true, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    jobs: Option<u32>,
+    #[arg(short, long, global = true, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
     /// Keep the generated C++, in --work-dir or else in refine-harness/
     #[arg(long, global = true)]
     emit_harness: bool,
@@ -136,7 +137,7 @@ impl Flags {
     }
 
     pub fn workers(&self) -> usize {
-        self.jobs.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), |jobs| jobs as usize)
+        crate::workers::count(self.jobs)
     }
 
     pub fn ignored(&self) -> Vec<&'static str> {

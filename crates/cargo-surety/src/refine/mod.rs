@@ -23,7 +23,6 @@ use self::interpret::Interpreter;
 use self::pair::Pair;
 use self::report::Comparison;
 use crate::{Status, files, interrupt, terminal, workers};
-use anyhow::anyhow;
 use std::path::Path;
 use surety_clang::cpp::Toolchain;
 
@@ -80,8 +79,7 @@ fn one(pair: &Pair, name: &str, flags: &Flags, interpreter: Option<&Interpreter>
 
 /// A worker has the stack that the engine needs, and turns a panic into an error.
 fn compare_on_worker(toolchain: &Toolchain, pair: &Pair, name: &str, options: &Options) -> anyhow::Result<Comparison> {
-    let mut results = workers::map(1, &[pair], |pair| compare::compare(toolchain, pair, name, options))?;
-    results.remove(0).map_err(|panic| anyhow!("internal error: {panic}; please report this"))?
+    workers::run(|| compare::compare(toolchain, pair, name, options))
 }
 
 fn stem(path: &Path) -> String {

@@ -176,7 +176,7 @@ fn select<'m>(manifest: &'m Manifest, selection: Selection, families: &[String])
 }
 
 fn run_rows(rows: Vec<plan::Task>, options: &Options, journal: &Journal) -> anyhow::Result<()> {
-    let jobs = options.jobs.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
+    let jobs = workers::count(options.jobs);
     let progress = terminal::progress("Proving", rows.len());
     let (batches, slots) = (plan::batches(rows, jobs), plan::Slots::new(jobs));
     let settle = |record: Record| {
@@ -189,7 +189,7 @@ fn run_rows(rows: Vec<plan::Task>, options: &Options, journal: &Journal) -> anyh
     };
     let run = |batch: &plan::Batch| slots.with(batch.lanes, || batch::run(batch, options.build_timeout.0, &settle));
     for finished in workers::map(jobs, &batches, run)? {
-        finished.unwrap_or_else(|panic| bail!("internal error: Surety {panic}; please report this"))?;
+        finished.unwrap_or_else(|crash| bail!(crash))?;
     }
     Ok(())
 }

@@ -112,13 +112,10 @@ impl Arguments {
     pub fn settings(&self) -> Settings {
         let limits = self.limits();
         Settings {
-            unwind: limits.unwind,
             merging: !self.no_merging,
             keeps_evidence: self.certify,
             effort_after_failure: EFFORT_AFTER_FAILURE,
-            deadline: Some(Instant::now() + limits.time()),
-            memory_bytes: (limits.memory_mib() as usize) << 20,
-            ..Settings::default()
+            ..limits.settings(Instant::now() + limits.time())
         }
     }
 
@@ -133,6 +130,6 @@ impl Arguments {
     }
 
     pub fn workers(&self) -> usize {
-        self.jobs.flatten().or(std::thread::available_parallelism().ok()).map_or(1, usize::from)
+        crate::workers::count(self.jobs.flatten())
     }
 }

@@ -103,8 +103,7 @@ fn verify_c(arguments: &Arguments, files: &[PathBuf], report: &mut Report) -> an
         progress.inc(1);
         outcome
     })?;
-    let crashed = |job: &Job, panic| job.inconclusive(format!("internal error: Surety {panic}; please report this"));
-    let outcome = |(job, result): (_, Result<Outcome, _>)| result.unwrap_or_else(|panic| crashed(job, panic));
+    let outcome = |(job, result): (&Job, Result<Outcome, _>)| result.unwrap_or_else(|crash| job.inconclusive(crash));
     report.results.extend(jobs.iter().zip(results).map(outcome));
     Ok(())
 }
@@ -141,7 +140,7 @@ fn successes<'f, T>(
         match result {
             Ok(Ok(value)) => kept.push(value),
             Ok(Err(error)) => errors.push(error),
-            Err(panic) => errors.push(format!("internal error while compiling {}: Surety {panic}", file.display())),
+            Err(crash) => errors.push(format!("cannot compile {}: {crash}", file.display())),
         }
     }
     kept

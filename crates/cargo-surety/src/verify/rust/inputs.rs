@@ -135,7 +135,7 @@ impl Inputs<'_> {
         match built {
             Ok(Ok(build)) => self.builds.push(build),
             Ok(Err(error)) => self.report(subject, error)?,
-            Err(panic) => self.errors.push(format!("internal error while compiling {subject}: Surety {panic}")),
+            Err(crash) => self.errors.push(format!("cannot compile {subject}: {crash}")),
         }
         Ok(())
     }

@@ -62,8 +62,7 @@ fn decide_all(arguments: &Arguments, jobs: &[Job]) -> anyhow::Result<Vec<Outcome
         outcome
     })?;
     drop(progress);
-    let crashed = |job: &Job, panic| job.inconclusive(format!("internal error: Surety {panic}; please report this"));
-    let outcome = |(job, result): (_, Result<Outcome, _>)| result.unwrap_or_else(|panic| crashed(job, panic));
+    let outcome = |(job, result): (&Job, Result<Outcome, _>)| result.unwrap_or_else(|crash| job.inconclusive(crash));
     let outcomes: Vec<_> = jobs.iter().zip(results).map(outcome).collect();
     if arguments.kani.concrete_playback == Some(flags::Playback::Inplace) {
         playback::add_to_sources(jobs, &outcomes)?;
