@@ -53,8 +53,9 @@ fn no_refuted_loop_is_proved_for_every_length() {
 
 #[test]
 fn an_invariant_is_shown_only_when_asked_for() {
-    let sandbox =
-        Sandbox::with("fn climb(top: u32) -> u32 {\n let mut step = 0;\n while step < top { step += 1; }\n step\n}");
+    let sandbox = Sandbox::with(
+        "fn climb(top: u32) -> u32 {\n let mut step = 0;\n while step < top { step += 1; }\n top - step\n}",
+    );
     assert!(sandbox.check(&["a.rs"]).result("climb")["invariants"].is_null());
     let invariant = &sandbox.check(&["a.rs", "-v"]).result("climb")["invariants"][0];
     assert_eq!(invariant["location"], "a.rs:3");

@@ -156,6 +156,13 @@ impl<'p> Machine<'p> {
         function.marks[index as usize].set(marks);
     }
 
+    /// Whether some loop has run on far beyond the bounds.
+    pub(crate) fn is_in_long_loop(&self, state: &State<'p>) -> bool {
+        let bounds = self.settings.bounds;
+        let long = 2 * u64::from(bounds.elements.max(bounds.string_bytes)) + 4;
+        state.loops.iter().any(|turns| turns.count > long)
+    }
+
     fn count_turn(&mut self, state: &mut State<'p>, latch: u32) -> Step<()> {
         if self.induction.is_some() {
             return Err(Stop::Turned);

@@ -191,11 +191,9 @@ impl Search<'_, '_> {
     }
 
     fn is_slow(&self) -> bool {
-        let (effort, bounds) = (self.machine.effort(), self.machine.settings.bounds);
-        let long = 2 * u64::from(bounds.elements.max(bounds.string_bytes)) + 4;
-        let is_in_long_loop = |state: &State| state.loops.iter().any(|turns| turns.count > long);
-        effort >= self.next_offer
-            && (effort >= SLOW_EFFORT[1] || effort >= SLOW_EFFORT[0] && self.schedule.states().any(is_in_long_loop))
+        let effort = self.machine.effort();
+        let has_long_loop = || self.schedule.states().any(|state| self.machine.is_in_long_loop(state));
+        effort >= self.next_offer && (effort >= SLOW_EFFORT[1] || effort >= SLOW_EFFORT[0] && has_long_loop())
     }
 
     fn last_effort(&self) -> u64 {

@@ -137,6 +137,8 @@ pub enum Assumption {
     OneFloatResult,
     /// A loop was summarised by an invariant, which does not show that it ends.
     Termination,
+    /// No execution is known to reach the end, and a proof by induction cannot show that one does.
+    NotVacuous,
     /// Memory that a loop's contract makes arbitrary counts as initialised, and as valid for the type that it is read at.
     LoopsKeepValuesValid,
 }

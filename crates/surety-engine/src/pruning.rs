@@ -26,7 +26,9 @@ impl<'p> Machine<'p> {
         state: &mut State<'p>,
         condition: Term,
     ) -> Step<(bool, Option<State<'p>>)> {
-        if self.induction.is_some() || self.is_tabulating || self.terms.as_constant(condition).is_some() {
+        // Turns that nobody has asked about pile up into one question that no budget can bear.
+        let is_exempt = self.induction.is_some() || self.is_tabulating || self.is_in_long_loop(state);
+        if is_exempt || self.terms.as_constant(condition).is_some() {
             return self.branch(state, condition);
         }
         let site = (state.frame.function.symbol, state.frame.position);

@@ -16,9 +16,9 @@ pub const NO_LIMIT: u64 = u64::MAX;
 
 /// The first forgets the most, and says the most if it succeeds. The last follows short loops exactly.
 const INDUCTIONS: [Induction; 3] = [
-    Induction { any_length: true, unrolled: 1 },
-    Induction { any_length: false, unrolled: 1 },
-    Induction { any_length: false, unrolled: 6 },
+    Induction { any_length: true, unrolled: 1, may_be_weak: true },
+    Induction { any_length: false, unrolled: 1, may_be_weak: true },
+    Induction { any_length: false, unrolled: 6, may_be_weak: true },
 ];
 
 pub struct Decision {

@@ -46,6 +46,7 @@ pub fn assumption(assumption: Assumption) -> &'static str {
         Assumption::FirstCall => "first call: mutable statics and thread-locals hold their initial values",
         Assumption::HashOrder => "hash tables iterate in one order, and `Hash` agrees with `Eq`",
         Assumption::Termination => "loops end: termination is not shown",
+        Assumption::NotVacuous => "any assumptions can be met: no run to the end was found",
         Assumption::LoopsKeepValuesValid => {
             "what a loop with a contract may write is initialised and valid for its type"
         }

@@ -59,8 +59,9 @@ pub fn assumptions(exploration: &Exploration, job: &Job) -> Vec<String> {
         let succeeds = if options.malloc_may_fail { "" } else { "allocation succeeds, and " };
         assumed.push(format!("{succeeds}objects are smaller than {} GiB", OBJECT_SIZE_LIMIT >> 30));
     }
-    let is_shared =
-        |assumption: &&Assumption| matches!(assumption, Assumption::FixedAddresses | Assumption::Termination);
+    let is_shared = |assumption: &&Assumption| {
+        matches!(assumption, Assumption::FixedAddresses | Assumption::Termination | Assumption::NotVacuous)
+    };
     assumed.extend(
         exploration.assumptions.iter().filter(is_shared).map(|&found| crate::check::assumption(found).to_owned()),
     );

@@ -1,6 +1,6 @@
 //! The search for one result: unrolling, and induction where that is slow.
 
-use surety_engine::{Coverage, Exploration, GapKind, Induction, Language, Settings};
+use surety_engine::{Assumption, Coverage, Exploration, GapKind, Induction, Language, Settings};
 use surety_ir::{Program, Symbol};
 
 /// Each try at induction for a slow search: the turns that it unrolls, and its effort.
@@ -28,7 +28,8 @@ fn prove(program: &Program, entry: Symbol, settings: &Settings, so_far: &Explora
     // The more that unrolling has cost, the more induction is worth.
     let attempts = ATTEMPTS.map(|(unrolled, effort)| (unrolled, effort.max(so_far.statistics.effort / 2)));
     let mut proof = attempts.into_iter().find_map(|attempt| induct(program, entry, settings, attempt))?;
-    // Induction has no real paths, so only unrolling can have satisfied a cover.
+    // Induction has no real paths, so only unrolling can have reached the end or satisfied a cover.
+    proof.assumptions.extend((!so_far.returned).then_some(Assumption::NotVacuous));
     for found in so_far.covers.iter().filter(|cover| cover.coverage == Coverage::Satisfied) {
         proof.covers.retain(|cover| (&cover.place, &cover.message) != (&found.place, &found.message));
         proof.covers.push(found.clone());
@@ -43,7 +44,8 @@ fn induct(
     settings: &Settings,
     (unrolled, effort): (u32, u64),
 ) -> Option<Exploration> {
-    let (settings, way) = (Settings { effort, ..settings.clone() }, Induction { any_length: false, unrolled });
+    let (settings, way) =
+        (Settings { effort, ..settings.clone() }, Induction { any_length: false, unrolled, may_be_weak: false });
     let proof = surety_engine::prove_by_induction(program, entry, &settings, way);
     // In C, a loop that never ends is no contradiction, so no path need return.
     let is_rust = settings.rules.as_ref().is_some_and(|rules| rules.language == Language::Rust);

@@ -75,7 +75,7 @@ impl Programs {
     }
 
     pub fn induct(&self, name: &str, effort: u64) -> Exploration {
-        let way = Induction { any_length: false, unrolled: 1 };
+        let way = Induction { any_length: false, unrolled: 1, may_be_weak: false };
         surety_engine::prove_by_induction(&self.0, self.entry(name), &settings(effort), way)
     }
 

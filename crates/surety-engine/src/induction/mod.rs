@@ -40,6 +40,8 @@ pub struct Induction {
     pub any_length: bool,
     /// How many turns of a loop to follow exactly, once it may end.
     pub unrolled: u32,
+    /// Whether the weakest invariant that rules out failures will do. It says little of what can be reached.
+    pub may_be_weak: bool,
 }
 
 /// What a proof knows at every arrival at the head of one loop, in words.
@@ -88,11 +90,19 @@ impl Induction {
     /// Cheapest first.
     fn tactics(self) -> &'static [Tactic] {
         match self {
-            Induction { any_length: false, unrolled: 0 | 1 } => &[
+            Induction { any_length: false, unrolled: 0 | 1, may_be_weak: true } => &[
                 Tactic::BOUNDS_BY_WORDS,
                 Tactic::BOUNDS_BY_BITS,
                 Tactic::PLAIN,
                 Tactic::THOROUGH,
+                Tactic::DEEP,
+                Tactic::HORN,
+            ],
+            Induction { any_length: false, unrolled: 0 | 1, may_be_weak: false } => &[
+                Tactic::PLAIN,
+                Tactic::THOROUGH,
+                Tactic::BOUNDS_BY_WORDS,
+                Tactic::BOUNDS_BY_BITS,
                 Tactic::DEEP,
                 Tactic::HORN,
             ],
