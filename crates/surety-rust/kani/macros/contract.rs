@@ -1,7 +1,7 @@
 //! Function contracts. The body becomes a closure between the steps of `kani::contract::Call`.
 
 use crate::function::{Attribute, Function};
-use crate::tokens::{code, code_at, inside, is_punct, is_word, regroup, split_list, stream, string, text};
+use crate::tokens::{code, code_at, inside, is_punct, is_word, regroup, split_list, stream, string, text, trees};
 use proc_macro::{Delimiter, Ident, TokenStream, TokenTree};
 
 const NAMES: [&str; 4] = ["requires", "ensures", "modifies", "recursion"];
@@ -12,7 +12,7 @@ pub fn expand(first: Attribute, mut function: Function) -> Result<TokenStream, S
     if crate::is_for_check() {
         return Ok(function.with_body(function.body.stream()));
     }
-    let body: Vec<_> = function.body.stream().into_iter().collect();
+    let body = trees(function.body.stream());
     let (inner_attributes, body) = split_inner_attributes(&body);
     let mut checked = checked_body(&clauses, &function, stream(body));
     if function.is_const {
@@ -54,7 +54,7 @@ fn checked_body(clauses: &[Attribute], function: &Function, body: TokenStream) -
 }
 
 fn targets(clause: &Attribute) -> TokenStream {
-    let tokens: Vec<_> = clause.arguments.clone().into_iter().collect();
+    let tokens = trees(clause.arguments.clone());
     let target = |place| code_at(clause.span, "__kani::contract::Target::of(&(#0)),", &[stream(place)]);
     split_list(&tokens).into_iter().map(target).collect()
 }
@@ -62,7 +62,7 @@ fn targets(clause: &Attribute) -> TokenStream {
 /// Replaces each `old(value)` with a variable, and adds the value to the list.
 fn take_old_values(clause: TokenStream, values: &mut Vec<TokenStream>) -> TokenStream {
     let mut rewritten: Vec<TokenTree> = Vec::new();
-    for token in clause {
+    for token in trees(clause) {
         let follows_old = match &rewritten[..] {
             [.., first, second, _] if is_punct(second, '.') && !is_punct(first, '.') => false,
             [.., first, second, _] if is_punct(second, ':') && is_punct(first, ':') => false,
@@ -141,7 +141,7 @@ fn mutable_bindings(pattern: &[TokenTree]) -> Vec<TokenTree> {
 
 /// Leaves alone paths that start with `self::`, and nested functions, whose `self` is their own.
 fn rename_self(body: TokenStream, name: &TokenTree) -> TokenStream {
-    let tokens: Vec<_> = body.into_iter().collect();
+    let tokens = trees(body);
     let (mut renamed, mut is_in_function) = (Vec::new(), false);
     for (index, token) in tokens.iter().enumerate() {
         let next = tokens.get(index + 1);

@@ -1,7 +1,7 @@
 //! The attributes of a loop's contract.
 
 use crate::function::Attribute;
-use crate::tokens::{Tokens, code, code_at, flatten, inside, is_punct, is_word, regroup, stream, string, text};
+use crate::tokens::{Tokens, code, code_at, flatten, inside, is_punct, is_word, regroup, stream, string, text, trees};
 use proc_macro::{Delimiter, TokenStream, TokenTree};
 
 const NAMES: [&str; 3] = ["loop_invariant", "loop_modifies", "loop_decreases"];
@@ -164,7 +164,7 @@ impl History {
     /// Replaces each `on_entry(…)`, `prev(…)` and `kani::index` with a variable.
     fn rewrite(&mut self, clause: TokenStream) -> TokenStream {
         let mut done: Tokens = Vec::new();
-        for token in clause {
+        for token in trees(clause) {
             let is_call = |name| match &done[..] {
                 [.., first, second, _] if is_punct(second, '.') && !is_punct(first, '.') => false,
                 [.., first, second, _] if is_punct(second, ':') && is_punct(first, ':') => false,
@@ -214,7 +214,7 @@ fn copies(start: &str, values: &[TokenStream]) -> TokenStream {
 /// Splits at the commas outside brackets and outside `::<…>`.
 fn split_expressions(list: TokenStream) -> Vec<TokenStream> {
     let (mut parts, mut depth): (Vec<Tokens>, usize) = (vec![Vec::new()], 0);
-    for token in list {
+    for token in trees(list) {
         let part = parts.last_mut().expect("there is always a part");
         if is_punct(&token, '<') && (depth > 0 || part.last().is_some_and(|last| is_punct(last, ':'))) {
             depth += 1;

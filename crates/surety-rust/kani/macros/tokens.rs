@@ -21,7 +21,8 @@ fn fill(template: TokenStream, span: Span, parts: &[TokenStream]) -> TokenStream
         let number = tokens.peek().filter(|_| is_punct(&token, '#')).and_then(|next| next.to_string().parse().ok());
         if let Some(part) = number.and_then(|number: usize| parts.get(number)) {
             tokens.next();
-            filled.extend(part.clone());
+            // As a whole, since taking it apart would lose the brackets of its fragments.
+            filled.extend([part.clone()]);
             continue;
         }
         if let TokenTree::Group(group) = &token {
@@ -55,7 +56,50 @@ pub fn flatten(stream: TokenStream) -> Tokens {
         TokenTree::Group(group) if group.delimiter() == Delimiter::None => flatten(group.stream()),
         token => vec![token],
     };
-    stream.into_iter().flat_map(open).collect()
+    trees(stream).into_iter().flat_map(open).collect()
+}
+
+/// The tokens, with real brackets around each fragment that an operator beside it could split.
+///
+/// The compiler ignores invisible brackets that have been through a macro, so `$sum * 2` would change its meaning.
+pub fn trees(stream: TokenStream) -> Tokens {
+    let tokens: Tokens = stream.into_iter().collect();
+    let guard = |(index, token): (usize, &TokenTree)| {
+        let Some(fragment) = inside(token, Delimiter::None) else { return token.clone() };
+        let (before, after) = (tokens[..index].last(), &tokens[index + 1..]);
+        let is_applied = matches!(after, [TokenTree::Group(group), ..] if group.delimiter() != Delimiter::Brace);
+        let is_operand = is_applied || before.into_iter().chain(after.first()).any(is_operator);
+        let is_split = match &flatten(fragment.clone())[..] {
+            // A pattern's range takes no brackets.
+            [sign, TokenTree::Literal(_)] if is_punct(sign, '-') => {
+                matches!(after, [dot, TokenTree::Ident(_), ..] if is_punct(dot, '.'))
+            }
+            fragment => is_operand && is_operation(fragment),
+        };
+        if !is_split {
+            return token.clone();
+        }
+        let mut group = Group::new(Delimiter::Parenthesis, fragment);
+        group.set_span(token.span());
+        group.into()
+    };
+    tokens.iter().enumerate().map(guard).collect()
+}
+
+fn is_operator(token: &TokenTree) -> bool {
+    is_word(token, "as") || "+-*/%^&|!<=>.?".chars().any(|character| is_punct(token, character))
+}
+
+/// Types and patterns may pass too, since they can have brackets. Items, statements and the paths of traits cannot.
+fn is_operation(fragment: &[TokenTree]) -> bool {
+    let [first, .., last] = fragment else { return false };
+    let is_item = ["enum", "fn", "impl", "let", "struct", "trait"]
+        .iter()
+        .any(|word| fragment.iter().take_while(|token| !is_operator(token)).any(|token| is_word(token, word)));
+    let is_macro_call = matches!(fragment, [.., TokenTree::Ident(_), bang, TokenTree::Group(_)] if is_punct(bang, '!'))
+        && fragment.iter().filter(|token| is_operator(token)).count() == 1;
+    let is_other = is_item || is_macro_call || is_punct(first, '#') || is_punct(last, ';') || is_punct(last, '>');
+    !is_other && fragment.iter().any(is_operator)
 }
 
 /// The source text, on one line.

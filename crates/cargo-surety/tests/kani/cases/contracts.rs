@@ -147,3 +147,16 @@ fn not_every_divisor_is_an_alignment() { //~ VIOLATED assertion replayed
 }
 #[kani::proof]
 fn quotients_by_an_alignment() { assert!(96_u64 / (1 << (kani::any::<u8>() % 64)) != 12); } //~ VIOLATED assertion replayed
+
+macro_rules! with_a_fragment {
+    ($two:expr) => {
+        #[kani::requires($two * 2 == 4)]
+        #[kani::ensures(|four| *four == $two * 2)]
+        fn doubled() -> u8 { $two * 2 }
+        #[derive(kani::Arbitrary)]
+        struct Small { #[safety_constraint(*value == $two * 2)] value: u8 }
+    };
+}
+with_a_fragment!(1 + 1);
+#[kani::proof]
+fn fragments_keep_their_brackets() { assert!(doubled() == 4 && kani::any::<Small>().value == 4); } //~ PROVEN

@@ -202,3 +202,14 @@ fn predicates() { //~ PROVEN
     assert!(same_allocation(a.as_ptr(), a.as_ptr_range().end) && !same_allocation(a.as_ptr(), b.as_ptr()));
     assert!(!can_write("text".as_ptr().cast_mut()));
 }
+
+macro_rules! count_to_twice {
+    ($two:expr) => {{
+        let mut i = 0_u8;
+        #[kani::loop_invariant(i <= $two * 2)]
+        while i < $two * 2 { i += 1; }
+        i
+    }};
+}
+#[kani::proof]
+fn fragments_keep_their_brackets() { assert!(count_to_twice!(1 + 1) == 4); } //~ PROVEN
