@@ -94,3 +94,13 @@ fn a_file_may_be_in_the_oldest_edition() {
     let sandbox = Sandbox::with("#[kani::proof] fn main() { let async: u8 = kani::any(); assert!(async / 2 < 128) }");
     sandbox.verify(&[]).has_verdicts(&["main PROVEN"]);
 }
+
+#[test]
+fn harnesses_that_share_a_name_and_a_text_are_all_verified() {
+    let sandbox = Sandbox::with(
+        "macro_rules! byte { ($t:ty) => { const _: () = { #[kani::proof] fn h() { assert!(size_of::<$t>() == 1) } }; } }
+        byte!(u8); byte!(u16); byte!(i8);
+        #[kani::requires(true)] const fn twice_compiled() { #[kani::proof] fn once() {} }",
+    );
+    assert_eq!(sandbox.verify(&[]).exits(1).results().len(), 4);
+}

@@ -28,6 +28,8 @@ pub struct Harness {
     /// Names its file of mentions.
     pub(super) key: String,
     pub(super) mentions: Vec<Mention>,
+    /// How many closures it is written in.
+    closures: usize,
 }
 
 /// A function that an attribute names.
@@ -81,6 +83,12 @@ impl Harness {
         self.key.split('-').next()
     }
 
+    /// The body of a `const fn` with a contract is compiled again within closures, with any harnesses in it. Those
+    /// that a macro stamps into unnamed scopes also share a name and a text, and are no copies.
+    fn is_copy_of(&self, other: &Harness) -> bool {
+        self.closures > other.closures && self.name == other.name && self.digest() == other.digest()
+    }
+
     pub(super) fn in_role(&self, role: Role) -> impl Iterator<Item = &Mention> {
         self.mentions.iter().filter(move |mention| mention.role == role)
     }
@@ -97,9 +105,7 @@ pub(super) fn harnesses(module: &Arc<Module>) -> Result<Vec<Harness>, Error> {
     };
     let mut harnesses = statics.map(read).collect::<Result<Vec<_>, _>>()?;
     harnesses.sort_by(|a, b| (&a.file, a.line, &a.name, &a.symbol).cmp(&(&b.file, b.line, &b.name, &b.symbol)));
-    // The body of a `const fn` with a contract is compiled twice, with any harnesses in it.
-    harnesses.dedup_by(|a, b| (&a.name, a.digest()) == (&b.name, b.digest()));
-    Ok(harnesses)
+    Ok(harnesses.iter().filter(|it| !harnesses.iter().any(|other| it.is_copy_of(other))).cloned().collect())
 }
 
 #[derive(Clone, Copy)]
@@ -130,6 +136,7 @@ impl<'p> Address<'p> {
             refusal: field("refusal").filter(|text| !text.is_empty()).map(str::to_owned),
             key: field("key")?.to_owned(),
             mentions: (0..self.word(5)?).map(mention).collect::<Option<_>>()?,
+            closures: path.iter().filter(|segment| segment.starts_with("{closure")).count(),
         })
     }
 
