@@ -40,7 +40,8 @@ pub(super) fn instances_of<'n>(
     let Some(last) = wanted.last() else { return Ok(Vec::new()) };
     let is_foreign = dependencies.iter().any(|dependency| dependency == wanted[0]);
     let rated = names
-        .filter(|name| name.contains(last))
+        .filter(|name| name.contains(last) && has_arguments_of(path, name))
+        .filter(|name| has_trait_of(path, krate, dependencies, name))
         .filter_map(|name| Some((likeness(&wanted, krate, is_foreign, name)?, name)));
     let mut rated: Vec<_> = rated.collect();
     rated.sort();
@@ -50,6 +51,40 @@ pub(super) fn instances_of<'n>(
     functions.sort();
     functions.dedup();
     if functions.len() > 1 { Err(functions) } else { Ok(found) }
+}
+
+/// Whether the instance has those generic arguments that the path spells out.
+fn has_arguments_of(path: &str, name: &str) -> bool {
+    let (mut wanted, found) = (generic_arguments(path), generic_arguments(name));
+    wanted.retain(|argument| !argument.starts_with('\'') || argument.ends_with('\''));
+    // rustc leaves out defaults, and then the lists do not line up.
+    wanted.len() != found.len() || wanted.iter().zip(found).all(|(wanted, found)| may_be_type(wanted, found))
+}
+
+/// rustc and symbols differ in a type's modules, lifetimes and default arguments, and rustc may leave blanks.
+fn may_be_type(wanted: &str, found: &str) -> bool {
+    fn words(ty: &str) -> impl Iterator<Item = &str> {
+        let paths = ty.split(|c: char| !c.is_alphanumeric() && !"_:'".contains(c));
+        let names = paths.filter_map(|path| path.rsplit("::").next());
+        names.filter(|name| !name.is_empty() && *name != "_" && !name.starts_with('\''))
+    }
+    fn outermost(ty: &str) -> Option<&str> {
+        if ty.starts_with(['&', '*', '[', '(']) { ty.get(..1) } else { words(ty).next() }
+    }
+    let mut remaining = words(found);
+    wanted == "_" || outermost(wanted) == outermost(found) && words(wanted).all(|word| remaining.any(|it| it == word))
+}
+
+/// A type may implement two traits of one name, or one trait at several arguments.
+fn has_trait_of(path: &str, krate: &str, dependencies: &[String], name: &str) -> bool {
+    fn implemented(path: &str) -> Option<&str> {
+        let owner = split_outside_brackets(path, "::")[0].strip_prefix('<')?.strip_suffix('>')?;
+        split_outside_brackets(owner, " as ").get(1).copied()
+    }
+    let (Some(wanted), Some(found)) = (implemented(path), implemented(name)) else { return true };
+    let wanted_path = segments(wanted);
+    let is_foreign = dependencies.iter().any(|dependency| wanted_path.first() == Some(&dependency.as_str()));
+    likeness(&wanted_path, krate, is_foreign, found).is_some() && has_arguments_of(wanted, found)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -127,7 +162,8 @@ pub(super) fn generic_arguments(name: &str) -> Vec<&str> {
         let bracketed = piece.strip_suffix('>').and_then(|piece| piece.split_once('<'));
         match (bracketed, piece.strip_prefix('[').and_then(|piece| piece.strip_suffix(']'))) {
             (_, Some(element)) => arguments.push(element),
-            (Some(("", owner)), _) if index == 0 => {
+            (Some(("", owner)), _) if index == 0 || owner.starts_with("impl ") => {
+                let owner = owner.trim_start_matches("impl ");
                 arguments = generic_arguments(split_outside_brackets(owner, " as ")[0])
             }
             (Some((_, list)), _) => arguments.extend(split_outside_brackets(list, ", ")),
@@ -206,6 +242,30 @@ mod tests {
             assert_eq!(instances_of(path, "app", &["facade".into()], names.into_iter()), Ok(expected), "{path}");
         }
         assert!(instances_of("dep::f::<_>", "app", &[], ["dep::a::f::<u8>", "dep::b::f::<u8>"].into_iter()).is_err());
+    }
+
+    #[test]
+    fn spelt_arguments_and_traits_narrow_the_instances() {
+        let names = [
+            "<app::W<u8>>::get",
+            "<app::W<alloc::vec::Vec<u8, alloc::alloc::Global>>>::get",
+            "<app::W<&u8>>::get",
+            "<app::W<u8> as core::convert::From<u8>>::from",
+            "<app::W<u8> as core::convert::From<i8>>::from",
+            "<app::W<u8> as core::fmt::Write>::write_fmt",
+            "<app::W<u8> as std::io::Write>::write_fmt",
+        ];
+        for (path, expected) in [
+            ("W::<u8>::get", 0),
+            ("inner::<impl W<u8>>::get", 0),
+            ("W::<'_, std::vec::Vec<_>>::get", 1),
+            ("W::<&'static u8>::get", 2),
+            ("<W<_> as std::convert::From<i8>>::from", 4),
+            ("<W<_> as std::fmt::Write>::write_fmt", 5),
+            ("<W<_> as std::io::Write>::write_fmt", 6),
+        ] {
+            assert_eq!(instances_of(path, "app", &[], names.into_iter()), Ok(vec![names[expected]]), "{path}");
+        }
     }
 
     #[test]

@@ -145,3 +145,13 @@ async fn sooner() -> u8 { 2 }
 #[kani::proof]
 #[kani::stub(later, sooner)]
 async fn futures_differ() { assert!(later().await == 1); } //~ UNSUPPORTED
+
+mod units {
+    pub struct Length<T>(pub T);
+    impl Length<u8> { fn scale(&self) -> u8 { 1 } pub fn get(&self) -> u8 { self.scale() } }
+    impl Length<i8> { fn scale(&self) -> u8 { 1 } pub fn get(&self) -> u8 { self.scale() } }
+}
+fn other_scale(_: &units::Length<u8>) -> u8 { 2 }
+#[kani::proof]
+#[kani::stub(units::Length::<u8>::scale, other_scale)]
+fn private_method_of_one_instance() { assert!(units::Length(0_u8).get() == 2 && units::Length(0_i8).get() == 1); } //~ PROVEN
