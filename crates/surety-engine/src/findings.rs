@@ -132,9 +132,15 @@ impl<'p> Findings<'p> {
 
     pub fn add_gap(&mut self, machine: &mut Machine<'p>, state: &State<'p>, kind: GapKind) {
         let gap = describe(machine, state, kind);
-        if self.gaps.len() < MOST_GAPS && !self.gaps.contains(&gap) {
+        if self.has_room_for(&gap.kind) && !self.gaps.contains(&gap) {
             self.gaps.push(gap);
         }
+    }
+
+    /// A caller may assume that loops keep to their cap. So each such gap is kept, and crowds out no other.
+    fn has_room_for(&self, kind: &GapKind) -> bool {
+        let is_cap = |kind: &GapKind| matches!(kind, GapKind::Unwind(_));
+        is_cap(kind) || self.gaps.iter().filter(|gap| !is_cap(&gap.kind)).count() < MOST_GAPS
     }
 
     fn is_news(&self, machine: &mut Machine<'p>, state: &State<'p>, ending: &Ending) -> bool {
@@ -147,7 +153,7 @@ impl<'p> Findings<'p> {
                 !self.failed.contains(site) && self.unconfirmed.get(site).is_none_or(|&tries| tries < MOST_UNCONFIRMED)
             }
             Ending::Gap(kind) => {
-                self.gaps.len() < MOST_GAPS && !self.gaps.contains(&describe(machine, state, kind.clone()))
+                self.has_room_for(kind) && !self.gaps.contains(&describe(machine, state, kind.clone()))
             }
         }
     }

@@ -104,3 +104,11 @@ fn harnesses_that_share_a_name_and_a_text_are_all_verified() {
     );
     assert_eq!(sandbox.verify(&[]).exits(1).results().len(), 4);
 }
+
+#[test]
+fn loops_that_are_assumed_to_end_hide_no_other_gap() {
+    let loops = "for _ in 0..kani::any::<u8>() {}\n".repeat(40);
+    let source = format!("extern \"C\" {{ fn absent(); }} #[kani::proof] fn h() {{ {loops} unsafe {{ absent() }} }}");
+    let sandbox = Sandbox::with(source.as_str());
+    sandbox.verify(&["--default-unwind=2", "--no-unwinding-checks"]).has_verdicts(&["h UNSUPPORTED"]);
+}
