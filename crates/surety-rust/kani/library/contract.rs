@@ -29,11 +29,12 @@ pub enum Mode {
 #[derive(Clone, Copy)]
 struct Nesting {
     is_in_clause: bool,
-    is_in_proof: bool,
+    /// The name of the function whose body is under proof.
+    proving: Option<&'static str>,
 }
 
 #[unsafe(export_name = "__surety_ghost")]
-static mut NESTING: Nesting = Nesting { is_in_clause: false, is_in_proof: false };
+static mut NESTING: Nesting = Nesting { is_in_clause: false, proving: None };
 
 /// The closure's type names the function that asks.
 #[inline(never)]
@@ -67,7 +68,11 @@ static ANSWERS: [fn() -> Mode; 3] = [ignore, prove, replace];
 
 /// One call to a function with a contract.
 #[derive(Clone, Copy)]
-pub struct Call(Mode);
+pub struct Call {
+    mode: Mode,
+    /// Its address tells one instance of a function from all others.
+    name: &'static str,
+}
 
 /// A value from `old(…)`.
 pub struct Old<T>(Option<T>);
@@ -86,23 +91,26 @@ pub trait Pointer {
 }
 
 impl Call {
-    pub fn new(mode: Mode, has_recursion_attribute: bool) -> Call {
+    pub fn new<F>(closure: F, has_recursion_attribute: bool) -> Call {
+        let (mode, name) = (mode(closure), std::any::type_name::<F>());
         if mode == Mode::Ignore {
-            return Call(mode);
+            return Call { mode, name };
         }
         let nesting = unsafe { NESTING };
-        Call(match mode {
+        let mode = match (mode, nesting.proving) {
             // A clause may call the very function that it describes.
             _ if nesting.is_in_clause => Mode::Ignore,
-            Mode::Prove if nesting.is_in_proof && has_recursion_attribute => Mode::Replace,
-            Mode::Prove if nesting.is_in_proof => Mode::Assert,
+            // The induction is over one instance, and says nothing of the others.
+            (Mode::Prove, Some(outer)) if has_recursion_attribute && std::ptr::eq(outer, name) => Mode::Replace,
+            (Mode::Prove, Some(_)) => Mode::Assert,
             _ => mode,
-        })
+        };
+        Call { mode, name }
     }
 
     pub fn requires(self, clause: impl FnOnce() -> bool, text: &'static str) {
         match self.evaluate(clause) {
-            Some(holds) if self.0 == Mode::Prove => assume(holds),
+            Some(holds) if self.mode == Mode::Prove => assume(holds),
             Some(holds) => demand(holds, "precondition", text),
             None => {}
         }
@@ -113,12 +121,12 @@ impl Call {
     }
 
     pub fn modifies<const N: usize>(self, clause: impl FnOnce() -> [Target; N]) -> Option<[Target; N]> {
-        if matches!(self.0, Mode::Prove | Mode::Replace) { self.evaluate(clause) } else { None }
+        if matches!(self.mode, Mode::Prove | Mode::Replace) { self.evaluate(clause) } else { None }
     }
 
     pub fn run<R, const N: usize>(self, targets: Option<[Target; N]>, body: impl FnOnce() -> R) -> R {
-        match (self.0, targets) {
-            (Mode::Prove, Some(targets)) => run_in_frame(&targets, body),
+        match (self.mode, targets) {
+            (Mode::Prove, Some(targets)) => run_in_frame(self.name, &targets, body),
             (Mode::Replace, Some(targets)) => havoc(&targets),
             _ => body(),
         }
@@ -126,21 +134,21 @@ impl Call {
 
     /// A frame cannot stay open while other tasks run, so the contract of an `async fn` can only be asserted.
     pub fn expect_no_frame(self) {
-        if matches!(self.0, Mode::Prove | Mode::Replace) {
+        if matches!(self.mode, Mode::Prove | Mode::Replace) {
             crate::internal::lacks("`proof_for_contract` or `stub_verified` of an `async fn`");
         }
     }
 
     pub fn ensures<R>(self, result: &R, clause: impl FnOnce(&R) -> bool, text: &'static str) {
         match self.evaluate(|| clause(result)) {
-            Some(holds) if self.0 == Mode::Replace => assume(holds),
+            Some(holds) if self.mode == Mode::Replace => assume(holds),
             Some(holds) => demand(holds, "postcondition", text),
             None => {}
         }
     }
 
     fn evaluate<T>(self, clause: impl FnOnce() -> T) -> Option<T> {
-        if self.0 == Mode::Ignore {
+        if self.mode == Mode::Ignore {
             return None;
         }
         unsafe { NESTING.is_in_clause = true };
@@ -150,7 +158,7 @@ impl Call {
     }
 }
 
-fn run_in_frame<R, F: FnOnce() -> R>(targets: &[Target], body: F) -> R {
+fn run_in_frame<R, F: FnOnce() -> R>(name: &'static str, targets: &[Target], body: F) -> R {
     /// Its variables are newer than the frame, and so may be written.
     #[inline(never)]
     unsafe fn inside<R, F: FnOnce() -> R>(body: *const F, result: *mut R) {
@@ -159,7 +167,7 @@ fn run_in_frame<R, F: FnOnce() -> R>(targets: &[Target], body: F) -> R {
     let (body, mut result) = (ManuallyDrop::new(body), MaybeUninit::<R>::uninit());
     unsafe {
         hooks::__surety_cover(true, CALLED.as_ptr(), CALLED.len());
-        NESTING.is_in_proof = true;
+        NESTING.proving = Some(name);
         hooks::__surety_frame_open();
         for_each(targets, |target| hooks::__surety_frame_allow(target.start, target.bytes));
         hooks::__surety_frame_allow(result.as_ptr().cast(), size_of::<R>());
@@ -167,7 +175,7 @@ fn run_in_frame<R, F: FnOnce() -> R>(targets: &[Target], body: F) -> R {
         hooks::__surety_frame_enter();
         inside(&raw const *body, result.as_mut_ptr());
         hooks::__surety_frame_close();
-        NESTING.is_in_proof = false;
+        NESTING.proving = None;
         result.assume_init()
     }
 }

@@ -26,8 +26,7 @@ pub fn expand(first: Attribute, mut function: Function) -> Result<TokenStream, S
 fn checked_body(clauses: &[Attribute], function: &Function, body: TokenStream) -> TokenStream {
     let named = |name: &'static str| clauses.iter().filter(move |clause| clause.name() == name);
     let is_recursive = named("recursion").next().is_some();
-    let begin =
-        format!("let __kani_call = __kani::contract::Call::new(__kani::contract::mode(|| ()), {is_recursive});");
+    let begin = format!("let __kani_call = __kani::contract::Call::new(|| (), {is_recursive});");
     let mut steps = vec![code(&begin, &[])];
     for Attribute { arguments, span, .. } in named("requires") {
         steps.push(code_at(*span, "__kani_call.requires(|| #0, #1);", &[arguments.clone(), string(&text(arguments))]));

@@ -160,3 +160,9 @@ macro_rules! with_a_fragment {
 with_a_fragment!(1 + 1);
 #[kani::proof]
 fn fragments_keep_their_brackets() { assert!(doubled() == 4 && kani::any::<Small>().value == 4); } //~ PROVEN
+
+#[kani::ensures(|result| *result == value)]
+#[kani::recursion]
+fn relay<const LAST: bool>(value: u8) -> u8 { if LAST { 0 } else { relay::<true>(value) } }
+#[kani::proof_for_contract(relay)]
+fn recursion_assumes_nothing_of_other_instances() { relay::<false>(kani::any()); } //~ VIOLATED postcondition replayed
