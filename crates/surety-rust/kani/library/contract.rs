@@ -185,7 +185,12 @@ fn havoc<R>(targets: &[Target]) -> R {
     unsafe {
         // With no bytes, this only marks the path as one that no real run need take.
         hooks::__surety_scramble(result.as_mut_ptr().cast(), 0);
-        for_each(targets, |target| (target.havoc)(target.start, target.bytes));
+        for_each(targets, |target| {
+            // A null pointer names no place.
+            if !target.start.is_null() {
+                (target.havoc)(target.start, target.bytes);
+            }
+        });
         havoc_of::<R>()(result.as_mut_ptr().cast(), size_of::<R>());
         result.assume_init()
     }

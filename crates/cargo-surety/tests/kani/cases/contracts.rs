@@ -166,3 +166,9 @@ fn fragments_keep_their_brackets() { assert!(doubled() == 4 && kani::any::<Small
 fn relay<const LAST: bool>(value: u8) -> u8 { if LAST { 0 } else { relay::<true>(value) } }
 #[kani::proof_for_contract(relay)]
 fn recursion_assumes_nothing_of_other_instances() { relay::<false>(kani::any()); } //~ VIOLATED postcondition replayed
+
+#[kani::modifies(out)]
+unsafe fn report(out: *mut u8) { if !out.is_null() { unsafe { *out = 1 } } }
+#[kani::proof]
+#[kani::stub_verified(report)]
+fn null_target_is_left_alone() { unsafe { report(std::ptr::null_mut()) } } //~ PROVEN
