@@ -74,9 +74,6 @@ pub struct Call {
     name: &'static str,
 }
 
-/// A value from `old(…)`.
-pub struct Old<T>(Option<T>);
-
 /// A place that `modifies` names.
 pub struct Target {
     start: *mut u8,
@@ -116,8 +113,8 @@ impl Call {
         }
     }
 
-    pub fn old<T>(self, expression: impl FnOnce() -> T) -> Old<T> {
-        Old(self.evaluate(expression))
+    pub fn old<T>(self, expression: impl FnOnce() -> T) -> Option<T> {
+        self.evaluate(expression)
     }
 
     pub fn modifies<const N: usize>(self, clause: impl FnOnce() -> [Target; N]) -> Option<[Target; N]> {
@@ -201,14 +198,6 @@ fn for_each(targets: &[Target], action: impl Fn(&Target)) {
     if let [first, rest @ ..] = targets {
         action(first);
         for_each(rest, action);
-    }
-}
-
-impl<T> std::ops::Deref for Old<T> {
-    type Target = T;
-
-    fn deref(&self) -> &T {
-        self.0.as_ref().expect("`old` is evaluated whenever its clause is")
     }
 }
 

@@ -33,8 +33,16 @@ fn checked_body(clauses: &[Attribute], function: &Function, body: TokenStream) -
     }
     let (mut old_values, mut postconditions) = (Vec::new(), Vec::new());
     for Attribute { arguments, span, .. } in named("ensures") {
+        let first = old_values.len();
         let parts = [take_old_values(arguments.clone(), &mut old_values), string(&text(arguments))];
-        postconditions.push(code_at(*span, "__kani_call.ensures(&__kani_result, #0, #1);", &parts));
+        let check = code_at(*span, "__kani_call.ensures(&__kani_result, #0, #1);", &parts);
+        // The clause owns its old values, which are there unless the contract is ignored.
+        postconditions.push((first..old_values.len()).fold(check, |check, index| {
+            code(
+                &format!("if let ::core::option::Option::Some(__kani_old_{index}) = __kani_old_{index} {{ #0 }}"),
+                &[check],
+            )
+        }));
     }
     for (index, value) in old_values.into_iter().enumerate() {
         steps.push(code(&format!("let __kani_old_{index} = __kani_call.old(|| #0);"), &[value]));
@@ -71,7 +79,7 @@ fn take_old_values(clause: TokenStream, values: &mut Vec<TokenStream>) -> TokenS
         match (inside(&token, Delimiter::Parenthesis).filter(|_| follows_old), token) {
             (Some(value), _) => {
                 rewritten.pop();
-                rewritten.extend(code(&format!("(*__kani_old_{})", values.len()), &[]));
+                rewritten.extend(code(&format!("__kani_old_{}", values.len()), &[]));
                 values.push(value);
             }
             (None, TokenTree::Group(group)) => rewritten.push(regroup(&group, take_old_values(group.stream(), values))),

@@ -172,3 +172,8 @@ unsafe fn report(out: *mut u8) { if !out.is_null() { unsafe { *out = 1 } } }
 #[kani::proof]
 #[kani::stub_verified(report)]
 fn null_target_is_left_alone() { unsafe { report(std::ptr::null_mut()) } } //~ PROVEN
+
+#[kani::ensures(|last| *last == old(items.clone()).into_iter().last())]
+fn last_of(items: Vec<u8>) -> Option<u8> { items.last().copied() }
+#[kani::proof_for_contract(last_of)]
+fn old_value_may_be_consumed() { last_of(kani::vec::any_vec::<u8, 2>()); } //~ PROVEN
