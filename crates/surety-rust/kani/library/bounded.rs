@@ -1,7 +1,7 @@
 //! Any value of a type that can grow, up to a size.
 
 use crate::vec::any_vec;
-use crate::{Arbitrary, any, assume};
+use crate::{Arbitrary, any, assume, hooks};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, Hash};
 
@@ -24,7 +24,6 @@ macro_rules! collections {
 }
 
 collections! {
-    [T: Arbitrary] VecDeque<T>, T;
     [T: Arbitrary + Ord] BTreeSet<T>, T;
     [K: Arbitrary + Ord, V: Arbitrary] BTreeMap<K, V>, (K, V);
     [T: Arbitrary + Eq + Hash, S: BuildHasher + Default] HashSet<T, S>, T;
@@ -34,6 +33,18 @@ collections! {
 impl<T: Arbitrary> BoundedArbitrary for Vec<T> {
     fn bounded_any<const N: usize>() -> Self {
         any_vec::<T, N>()
+    }
+}
+
+/// It may wrap around its buffer at any place, which `as_slices` shows.
+impl<T: Arbitrary> BoundedArbitrary for VecDeque<T> {
+    fn bounded_any<const N: usize>() -> Self {
+        let mut deque = VecDeque::from(any_vec::<T, N>());
+        if deque.len() > 1 {
+            // The buffer is full, so this moves only the head.
+            deque.rotate_left(unsafe { hooks::__surety_fork(deque.len() as u32) } as usize);
+        }
+        deque
     }
 }
 

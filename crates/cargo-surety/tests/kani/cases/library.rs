@@ -131,3 +131,6 @@ fn long_loop_needs_no_bound() { let limit = kani::any(); assert!(count_up_to(lim
 fn contradiction_after_a_long_loop() { let limit = kani::any(); kani::assume(count_up_to(limit) != limit); } //~ VACUOUS
 #[kani::proof]
 fn endless() { loop {} } //~ INCONCLUSIVE
+
+#[kani::proof]
+fn deques_may_wrap() { assert!(kani::bounded_any::<std::collections::VecDeque<u8>, 3>().as_slices().1.len() < 2); } //~ VIOLATED assertion replayed
