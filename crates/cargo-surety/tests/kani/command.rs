@@ -112,3 +112,13 @@ fn loops_that_are_assumed_to_end_hide_no_other_gap() {
     let sandbox = Sandbox::with(source.as_str());
     sandbox.verify(&["--default-unwind=2", "--no-unwinding-checks"]).has_verdicts(&["h UNSUPPORTED"]);
 }
+
+#[test]
+fn what_a_contract_leaves_open_is_listed_as_an_assumption() {
+    let sandbox = Sandbox::with(
+        "#[kani::ensures(|_| true)] fn one() -> u8 { 1 }
+        #[kani::proof] #[kani::should_panic] #[kani::stub_verified(one)] fn h() { assert!(one() == 1) }",
+    );
+    let assumes = sandbox.verify(&[]).result("h")["assumes"].to_string();
+    assert_mentions(&assumes, &["`one` frees nothing", "a real run reaches the state"]);
+}

@@ -50,7 +50,9 @@ impl<'b> Linker<'b> {
                 other.in_role(Role::Prove).any(is_same)
             };
             let checker = all.iter().find(proves_it).map_or("no harness".to_owned(), |it| format!("`{}`", it.name));
-            links.assumptions.push(format!("`{}` meets its contract, which {checker} checks", mention.subject));
+            let scope = if questions.len() > 1 && checker != "no harness" { " at the types that it uses" } else { "" };
+            links.assumptions.push(format!("`{}` meets its contract, which {checker} checks{scope}", mention.subject));
+            links.assumptions.push(format!("`{}` frees nothing that is used afterwards", mention.subject));
             links.names.extend(questions.iter().map(|question| (question.to_string(), REPLACE.into())));
         }
         for mention in harness.in_role(Role::Prove) {
@@ -115,6 +117,8 @@ impl<'b> Linker<'b> {
             format!("the stub of `{written}` is not needed, since no compiled function has that path")
         } else if instances.iter().any(|instance| is_standard(instance)) {
             format!("`{stub_written}` stands for `{written}`, except where std has inlined that into its own code")
+        } else if let Some(found) = guessed(original, &instances) {
+            format!("`{stub_written}` stands for `{written}`, which is taken to be `{found}`")
         } else {
             format!("`{stub_written}` stands for `{written}`")
         });
@@ -196,6 +200,13 @@ impl<'b> Linker<'b> {
 
 fn stubs(harness: &Harness) -> impl Iterator<Item = (&Mention, &Mention)> {
     harness.in_role(Role::Original).zip(harness.in_role(Role::Stub))
+}
+
+/// The path of the function that was found, if it is only the likeliest for a path that may be a re-export.
+fn guessed(mention: &Mention, instances: &[&str]) -> Option<String> {
+    let Found::Path(path) = &mention.found else { return None };
+    let found = segments(instances.first()?);
+    (!found.ends_with(&segments(path))).then(|| found.join("::"))
 }
 
 fn is_generic(mention: &Mention) -> bool {

@@ -35,6 +35,8 @@ struct Confirmed {
     findings: Vec<Finding>,
     /// The panics of a harness that should panic.
     expected: Vec<Finding>,
+    /// Whether one of those needs no state that only a contract allows.
+    has_real_panic: bool,
     /// What speaks against each of the others.
     doubts: Vec<String>,
 }
@@ -129,7 +131,10 @@ impl Job<'_> {
             exploration.gaps.retain(|gap| !matches!(gap.kind, GapKind::Unwind(_)));
         }
         outcome.covers = exploration.covers.iter().filter(|cover| cover.message != CALLED).map(cover).collect();
-        let Confirmed { mut findings, expected, doubts } = self.confirm(&exploration.failures, links);
+        let Confirmed { mut findings, expected, has_real_panic, doubts } = self.confirm(&exploration.failures, links);
+        if !expected.is_empty() && !has_real_panic {
+            outcome.assumes.push("a real run reaches the state, allowed by a contract, in which it panics".to_owned());
+        }
         let undecided = explain::undecided(&exploration, doubts, links, self);
         let is_whole = undecided.is_none() && exploration.returned;
         if self.harness.should_panic && is_whole && expected.is_empty() && findings.is_empty() {
@@ -188,6 +193,7 @@ impl Job<'_> {
             if ending == Ending::Passed || failure.may_vary && !finding.replayed {
                 confirmed.doubts.push(explain::doubt(&finding, failure));
             } else if self.harness.should_panic && is_panic(violation) {
+                confirmed.has_real_panic |= !violation.is_summarised();
                 confirmed.expected.push(finding);
             } else {
                 confirmed.findings.push(finding);
