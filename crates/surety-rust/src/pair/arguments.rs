@@ -30,6 +30,8 @@ pub(super) struct Passing {
     pub note: Option<String>,
     /// The input is passed with a NUL after it.
     pub is_terminated: bool,
+    /// The input is passed by a raw pointer.
+    pub is_pointed_to: bool,
 }
 
 type Parameters<'a> = &'a [(String, Ty)];
@@ -82,7 +84,11 @@ impl Passer<'_> {
             }
             _ => Vec::from_iter(self.by_value(input, parameter)),
         };
-        ways.into_iter().map(|(ty, way)| Passing { input: Some((index, ty)), ..way }).collect()
+        let passing = |(ty, way): (Ty, Passing)| {
+            let is_pointed_to = parameters[..way.codes.len()].iter().any(|it| matches!(it.1, Ty::Pointer { .. }));
+            Passing { input: Some((index, ty)), is_pointed_to, ..way }
+        };
+        ways.into_iter().map(passing).collect()
     }
 
     fn by_value(&self, input: &Input, parameter: &Ty) -> Option<(Ty, Passing)> {

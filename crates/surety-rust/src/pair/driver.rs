@@ -1,8 +1,8 @@
 //! Writes one side's drivers as Rust.
 
 use super::globals::Global;
-use super::plan::Plan;
-use super::{SIDES, observers};
+use super::plan::{Plan, SidePlan};
+use super::{SIDES, observers, types};
 use crate::generate::{Generated, MODULE, RUNTIME, generate_at, maker};
 use crate::model::{Crate, DefinitionId, ModuleId, Style, identifier};
 use crate::plan::{RecipeId, Recipes};
@@ -43,6 +43,18 @@ pub(super) fn global_key(number: usize) -> String {
 
 pub(super) fn observer_key(definition: DefinitionId) -> String {
     format!("observer {definition:?}")
+}
+
+/// The statement that keeps hold of an input. The call may free a `Vec` or a string, so its elements are copied.
+fn watch(side: &SidePlan, index: usize, name: &str) -> String {
+    let ty = &side.types[index];
+    let is_moved = !types::is_reference(ty) && !side.pointed_to.contains(&index);
+    let value = match () {
+        () if is_moved && types::is_text(ty) => format!("&*rt::sides::exact({name}.as_bytes())"),
+        () if is_moved && types::elements(ty).is_some() => format!("&*rt::sides::exact(&{name}[..])"),
+        () => name.to_owned(),
+    };
+    format!("let __watch{index} = rt::sides::alias(&{value});")
 }
 
 impl Drivers<'_> {
@@ -109,10 +121,9 @@ impl Drivers<'_> {
             made.map(|(it, &id)| format!("let mut {} = {}(rt::Source::FRESH, 0);", it.0, maker(self.recipes, id))),
         );
         lines.extend(own.setup.iter().cloned());
-        lines
-            .extend(plan.watched.iter().map(|&at| format!("let __watch{at} = rt::sides::alias(&{});", plan.names[at])));
+        lines.extend(plan.watched.iter().map(|&at| watch(own, at, &plan.names[at])));
         if own.output.needs_spans {
-            let spans = plan.watched.iter().filter(|&&at| super::types::is_reference(&own.types[at]));
+            let spans = plan.watched.iter().filter(|&&at| types::is_reference(&own.types[at]));
             let spans = spans.map(|&at| format!("rt::sides::span({0:?}, &*{0}), ", plan.names[at]));
             lines.push(format!("let __spans = [{}];", spans.collect::<String>()));
         }

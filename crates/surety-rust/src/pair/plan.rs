@@ -35,6 +35,8 @@ pub(super) struct SidePlan {
     pub setup: Vec<String>,
     /// The inputs that are passed with a NUL after them.
     pub terminated: Vec<usize>,
+    /// The inputs that are passed by a raw pointer.
+    pub pointed_to: Vec<usize>,
     pub call: String,
     pub output: Output,
 }
@@ -189,20 +191,23 @@ impl Planner<'_> {
 
         let signature = self.callees[side].signature();
         let outs: Vec<_> = passings.iter().filter_map(|passing| passing.out.clone()).collect();
-        let terminated = passings.iter().filter(|passing| passing.is_terminated);
+        let inputs_where = |test: fn(&Passing) -> bool| -> Vec<usize> {
+            passings.iter().filter(|it| test(it)).filter_map(|it| Some(it.input.as_ref()?.0)).collect()
+        };
         Ok(SidePlan {
             site: signature.map_or(ModuleId::ROOT, |signature| signature.site),
             viewer: signature.map_or(Some(ModuleId::ROOT), |signature| signature.viewer),
             types,
             setup,
-            terminated: terminated.filter_map(|passing| Some(passing.input.as_ref()?.0)).collect(),
+            terminated: inputs_where(|passing| passing.is_terminated),
+            pointed_to: inputs_where(|passing| passing.is_pointed_to),
             call,
             output: Output { ty: signature.map(|it| it.output.clone()), outs: outs.clone(), ..Output::default() },
             outs,
         })
     }
 
-    /// Through a raw pointer, anything can be written.
+    /// Through a raw pointer, anything can be written. A side that takes the same input by value leaves it as it was.
     fn watched(&self, names: &[String], sides: &[SidePlan; 2], notes: &mut Vec<String>) -> Result<Vec<usize>, String> {
         let crates = self.subjects.map(|subject| &subject.krate);
         let mut watched = Vec::new();
@@ -215,12 +220,16 @@ impl Planner<'_> {
             }
             let is_lent = (0..2).any(|side| types::lends_memory(crates[side], own[side]));
             let is_borrowed = |ty: &&Ty| types::is_reference(types::optional(ty).unwrap_or(ty));
-            if !(is_lent || self.uses_pointers() && own.iter().all(is_borrowed)) {
+            let is_pointed_to = sides.iter().any(|side| side.pointed_to.contains(&index));
+            if !(is_lent || is_pointed_to || self.uses_pointers() && own.iter().all(is_borrowed)) {
                 continue;
             }
             let stays = |side: usize| {
-                let is_visible = is_borrowed(&own[side]) || types::lends_memory(crates[side], own[side]);
-                is_visible && types::outlives_its_drop(crates[side], own[side])
+                let ty = own[side];
+                let is_visible = is_pointed_to || is_borrowed(&ty) || types::lends_memory(crates[side], ty);
+                // The driver copies the elements of a `Vec` or a string.
+                let copied = types::elements(ty).filter(|_| !types::is_reference(ty)).unwrap_or(ty);
+                is_visible && (types::is_text(ty) || types::outlives_its_drop(crates[side], copied))
             };
             if !(stays(0) && stays(1) && Alike::new(crates, notes).values(own[0], own[1])) {
                 return Err(format!("the memory that `{name}` leads to cannot be compared after the call"));

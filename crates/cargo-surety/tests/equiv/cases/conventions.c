@@ -38,6 +38,12 @@ void halves(uint32_t x, uint16_t *high, uint16_t *low) { *high = x >> 16, *low =
 bool checked_sum(int32_t a, int32_t b, int32_t *sum) { return !__builtin_add_overflow(a, b, sum); }
 void forgetful(uint8_t x, uint8_t *out) { if (x != 9) *out = x; }
 
+void lost_in_array(uint8_t a[2]) { a[0] ^= 1; }
+void lost_in_struct(struct point *p) { p->tag ^= 1; }
+void lost_in_vec(uint8_t *p, size_t n) { if (n) p[0] ^= 1; }
+uint8_t kept_in_vec(const uint8_t *p, size_t n) { return n ? p[0] : 0; }
+size_t kept_in_string(const char *s) { return strlen(s); }
+
 int32_t overflows(int32_t x) { return x + 1; }
 uint8_t reads_beyond(const uint8_t *p, size_t n) { return p[n] & 0; }
 uint8_t reads_before_writing(uint8_t x) { uint8_t y; if (x != 3) y = x; return y; }

@@ -31,6 +31,12 @@ pub fn halves(x: u32) -> (u16, u16) { ((x >> 16) as u16, x as u16) } //~ EQUIVAL
 pub fn checked_sum(a: i32, b: i32) -> Option<i32> { a.checked_add(b) } //~ EQUIVALENT
 pub fn forgetful(x: u8) -> u8 { x } //~ DIVERGENT value
 
+pub fn lost_in_array(mut a: [u8; 2]) { a[0] ^= 1 } //~ DIVERGENT memory
+pub fn lost_in_struct(mut p: Point) { p.tag ^= 1 } //~ DIVERGENT memory
+pub fn lost_in_vec(mut p: Vec<u8>) { if let Some(first) = p.first_mut() { *first ^= 1 } } //~ DIVERGENT memory
+pub fn kept_in_vec(p: Vec<u8>) -> u8 { p.into_iter().next().unwrap_or(0) } //~ EQUIVALENT
+pub fn kept_in_string(s: String) -> usize { s.len() } //~ EQUIVALENT
+
 pub fn overflows(x: i32) -> i32 { x.wrapping_add(1) } //~ DIVERGENT undefined-behaviour left
 pub fn reads_beyond(_: &[u8]) -> u8 { 0 } //~ DIVERGENT undefined-behaviour left
 pub fn reads_before_writing(x: u8) -> u8 { x } //~ DIVERGENT undefined-behaviour left unseen
