@@ -106,7 +106,7 @@ fn summary<'p>(machine: &mut Machine<'p>, findings: &Findings<'p>) -> Exploratio
         has_wide_integers: machine.has_wide_integers,
         bounded_by: machine.bounded_by,
         touched: machine.globals.statics.keys().copied().collect(),
-        written: machine.globals.written.clone(),
+        written: machine.lasting_writes(),
         statistics: Statistics {
             solver_queries: solver.queries,
             sat_calls: solver.sat_calls,

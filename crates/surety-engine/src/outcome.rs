@@ -23,7 +23,7 @@ pub struct Exploration {
     pub bounded_by: BoundedBy,
     /// The mutable globals that some path may read or write.
     pub touched: BTreeSet<surety_ir::Symbol>,
-    /// The globals that some path may write.
+    /// The globals that some path may write, but for those that hold no state.
     pub written: BTreeSet<surety_ir::Symbol>,
     pub assumptions: BTreeSet<Assumption>,
     /// Places in the user's code that can panic, and whose guarding branch no explored path reached.

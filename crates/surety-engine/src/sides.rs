@@ -1,9 +1,12 @@
 //! What comparing two implementations needs: a panic that one side survives, and a record of the globals written.
 
+use std::collections::BTreeSet;
+
 use surety_ir::{Program, Symbol};
 
 use crate::explore::with_machine;
 use crate::machine::{Machine, Step, Stop};
+use crate::memory::globals::is_stateless;
 use crate::models::Model;
 use crate::outcome::Exploration;
 use crate::settings::Settings;
@@ -33,6 +36,11 @@ impl<'p> Machine<'p> {
         state.loops.retain(|turns| turns.depth < depth);
         self.finish_call(state, attempt.function.symbol, caller.call(), &[Value::Known(1)])?;
         Err(Stop::Paused)
+    }
+
+    /// The written globals in which a later call could see something new.
+    pub(crate) fn lasting_writes(&self) -> BTreeSet<Symbol> {
+        self.globals.written.iter().copied().filter(|&symbol| !is_stateless(&self.program.demangled(symbol))).collect()
     }
 
     pub(crate) fn note_writes(&mut self, state: &State<'p>) {

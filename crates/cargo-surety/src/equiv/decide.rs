@@ -110,9 +110,7 @@ impl Job<'_> {
                 let side = SIDES[*side];
                 format!("the {side} side writes the global `{name}`, which has no partner; pair it under [[global]] in --config")
             }));
-            if exploration.assumptions.contains(&Assumption::PrintingSucceeds) {
-                doubts.push("a side prints, and what is printed is not compared".to_owned());
-            }
+            doubts.extend(effect_on_std(&program, &exploration));
             let outcome = self.judge(pair, &exploration, settings, doubts);
             if outcome.verdict != Verdict::Equivalent || setup.globals == 0 || setup.fills_globals {
                 return Ok(outcome.certified(&exploration, self.limits.time()));
@@ -205,6 +203,18 @@ impl Job<'_> {
     fn with(&self, verdict: Verdict, reason: String) -> Outcome {
         Outcome { verdict, reason: Some(reason), ..self.blank.clone() }
     }
+}
+
+/// Both sides use one std, so what they do to it cannot be compared. Output may get no further than its buffer.
+fn effect_on_std(program: &Program, exploration: &Exploration) -> Option<String> {
+    let shared = exploration.written.iter().filter(|&&symbol| program.scope(symbol) == Scope::Shared);
+    let names: Vec<String> = shared.map(|&symbol| program.demangled(symbol)).collect();
+    if exploration.assumptions.contains(&Assumption::PrintingSucceeds)
+        || names.iter().any(|it| it.contains("::stdio::"))
+    {
+        return Some("a side prints, and what is printed is not compared".to_owned());
+    }
+    names.first().map(|name| format!("a side writes the global `{name}`, which is not compared"))
 }
 
 /// Clang gives an included file a leading `./`.

@@ -21,6 +21,8 @@ pub fn optional(place: Option<&mut u8>) { if let Some(it) = place { *it = b'LETT
 pub fn raw(p: *mut u8) { unsafe { *p = b'LETTER' } }
 pub fn error() -> Result<u8, Box<dyn std::error::Error>> { Err("LETTER".into()) }
 pub fn local() { thread_local!(static LAST: Cell<u8> = Cell::new(0)); LAST.set(b'LETTER') }
+pub fn buffered() { let _ = io::Write::write_all(&mut io::stdout(), b"LETTER"); }
+pub fn hashed() -> usize { std::collections::HashSet::from([b'LETTER']).len() }
 "#;
 
 #[test]
@@ -40,5 +42,7 @@ fn every_way_out_is_compared_or_refused() {
         "raw DIVERGENT",
         "error DIVERGENT",
         "local INCONCLUSIVE",
+        "buffered INCONCLUSIVE",
+        "hashed EQUIVALENT",
     ]);
 }
