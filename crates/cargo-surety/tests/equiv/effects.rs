@@ -23,6 +23,14 @@ pub fn error() -> Result<u8, Box<dyn std::error::Error>> { Err("LETTER".into()) 
 pub fn local() { thread_local!(static LAST: Cell<u8> = Cell::new(0)); LAST.set(b'LETTER') }
 pub fn buffered() { let _ = io::Write::write_all(&mut io::stdout(), b"LETTER"); }
 pub fn hashed() -> usize { std::collections::HashSet::from([b'LETTER']).len() }
+pub trait Port { type Store; }
+impl Port for u8 { type Store = Cell<u8>; }
+pub struct Stored(pub <u8 as Port>::Store);
+pub fn projected(it: &Stored) { it.0.set(b'LETTER') }
+pub trait Post { fn post(&self, letter: u8); }
+impl Post for Stored { fn post(&self, letter: u8) { self.0.set(letter) } }
+pub fn dynamic(it: &dyn Post) { it.post(b'LETTER') }
+pub fn boxed_writer(mut w: Box<dyn io::Write>) { let _ = w.write_all(b"LETTER"); }
 "#;
 
 #[test]
@@ -44,5 +52,9 @@ fn every_way_out_is_compared_or_refused() {
         "local INCONCLUSIVE",
         "buffered INCONCLUSIVE",
         "hashed EQUIVALENT",
+        "projected DIVERGENT",
+        "<Stored as Post>::post EQUIVALENT",
+        "dynamic UNSUPPORTED",
+        "boxed_writer UNSUPPORTED",
     ]);
 }

@@ -222,6 +222,11 @@ impl Planner<'_> {
             let is_borrowed = |ty: &&Ty| types::is_reference(types::optional(ty).unwrap_or(ty));
             let is_pointed_to = sides.iter().any(|side| side.pointed_to.contains(&index));
             if !(is_lent || is_pointed_to || self.uses_pointers() && own.iter().all(is_borrowed)) {
+                for side in 0..2 {
+                    let part = types::opaque_part(crates[side], own[side]);
+                    let part = part.map(|ty| crates[side].spell(&ty, Style::Short));
+                    notes.extend(part.map(|ty| format!("nothing is written through the `{ty}` in `{name}`")));
+                }
                 continue;
             }
             let stays = |side: usize| {

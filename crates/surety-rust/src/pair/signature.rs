@@ -5,8 +5,6 @@ use super::{Subject, types};
 use crate::generics::{Search, normalise};
 use crate::model::{Callable, ModuleId, Name, Owner, Parameter, Style, Substitution, Ty, identifier};
 
-const SINKS: [&str; 4] = ["io::Write", "fmt::Write", "hash::Hasher", "iter::Extend"];
-
 pub(super) enum Callee {
     /// It is given the inputs in order.
     Function(Signature),
@@ -118,11 +116,7 @@ impl Signature {
 
 /// A writer that is taken by value would be dropped with all that was written, so it becomes a reference to one.
 fn lend_sinks(callable: &Callable, substitution: &mut Substitution) {
-    let sinks = callable
-        .generics
-        .predicates
-        .iter()
-        .filter(|(_, bound)| bound.name.in_std().is_some_and(|it| SINKS.contains(&it)));
+    let sinks = callable.generics.predicates.iter().filter(|(_, bound)| types::is_sink(bound));
     for (sink, _) in sinks {
         let is_moved = |it: &Parameter| !types::is_reference(&it.ty) && it.ty.walk().any(|ty| ty == sink);
         if let Ty::Parameter(name) = sink

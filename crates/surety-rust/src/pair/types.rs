@@ -1,5 +1,6 @@
 //! What the conventions need to know of a type.
 
+use crate::generics::normalise;
 use crate::model::{Bound, Crate, Kind, Name, SCALARS, Ty, Variant, last_segment};
 use std::collections::HashSet;
 use std::ffi::{c_char, c_long};
@@ -128,6 +129,7 @@ pub(super) fn plain_variants<'k>(krate: &'k Crate, ty: &Ty) -> Option<&'k [Varia
 pub(super) fn contents(krate: &Crate, ty: &Ty) -> Vec<Ty> {
     let (mut all, mut pending, mut seen) = (Vec::new(), vec![ty.clone()], HashSet::new());
     while let Some(ty) = pending.pop() {
+        let ty = normalise(krate, &ty);
         for inner in ty.walk() {
             if inner.as_local().is_some_and(|(definition, _)| seen.insert(definition)) {
                 pending.extend(krate.field_types(inner));
@@ -138,11 +140,41 @@ pub(super) fn contents(krate: &Crate, ty: &Ty) -> Vec<Ty> {
     all
 }
 
+/// The contents, and those of each type that a `dyn Trait` among them may be.
+fn possible_contents(krate: &Crate, ty: &Ty) -> Vec<Ty> {
+    let (mut all, mut traits, mut next) = (contents(krate, ty), HashSet::new(), 0);
+    while let Some(ty) = all.get(next).cloned() {
+        next += 1;
+        let Ty::Dynamic(bounds) = ty else { continue };
+        for bound in bounds.iter().filter(|bound| traits.insert(bound.name.clone())) {
+            all.extend(krate.implementations_of(&bound.name).flat_map(|it| contents(krate, &it.self_type)));
+        }
+    }
+    all
+}
+
 /// Whether a function that is given such a value can change something that its caller can see.
 pub(super) fn lends_memory(krate: &Crate, ty: &Ty) -> bool {
-    let all = contents(krate, ty);
-    let is_shared = all.iter().any(|ty| is_reference(ty) || is_std(ty, &["rc::Rc", "sync::Arc"]));
-    all.iter().any(|ty| is_mutable_reference(ty) || is_shared && is_cell(ty))
+    let all = possible_contents(krate, ty);
+    let is_shared =
+        all.iter().any(|ty| is_reference(ty) || is_std(ty, &["rc::Rc", "sync::Arc", "borrow::Cow", "slice::Iter"]));
+    all.iter().any(|ty| is_mutable_reference(ty) || is_shared && is_cell(ty) || ty.dynamic_bounds().any(is_sink))
+}
+
+/// A type within such a value that may lend memory, though that cannot be told from here.
+pub(super) fn opaque_part(krate: &Crate, ty: &Ty) -> Option<Ty> {
+    possible_contents(krate, ty).into_iter().find(|ty| match ty {
+        Ty::Pointer { .. } | Ty::Other(_) => true,
+        Ty::Named(name @ Name::External(_), _) => {
+            primitive(ty).is_none() && name.in_std().is_none_or(|path| path == "ptr::NonNull")
+        }
+        _ => false,
+    })
+}
+
+/// Whether the trait is for handing output on.
+pub(super) fn is_sink(bound: &Bound) -> bool {
+    matches!(bound.name.in_std(), Some("io::Write" | "fmt::Write" | "hash::Hasher" | "iter::Extend"))
 }
 
 /// Whether such a value holds a closure, whose calls its owner could see.
