@@ -20,11 +20,27 @@ pub struct Observer {
     /// A line for each part of the outcome, for a person.
     pub(crate) text: String,
     mode: u64,
+    loans: Loans,
+}
+
+/// The mutable references in a result. Each is known by its first scalar, which does not depend on a layout.
+#[derive(Default)]
+struct Loans {
+    is_in_result: bool,
+    awaits_scalar: bool,
+    addresses: Vec<usize>,
 }
 
 impl Observer {
     pub(crate) fn new(mode: u64) -> Observer {
-        Observer { items: Vec::with_capacity(64), text: String::new(), mode }
+        Observer { items: Vec::with_capacity(64), text: String::new(), mode, loans: Loans::default() }
+    }
+
+    /// Adds a result whose mutable references must also lead to the same places in the later parts.
+    pub fn lending_part<T: Observe + ?Sized>(&mut self, label: &str, value: &T) {
+        self.loans.is_in_result = true;
+        self.part(label, value);
+        self.loans.is_in_result = false;
     }
 
     /// Adds the result, the memory behind a parameter, or a global.
@@ -97,8 +113,35 @@ impl Observer {
     /// Gives the same items as a slice of bytes.
     fn bytes(&mut self, bytes: &[u8], shown: &dyn Debug) {
         self.push(Item::SHAPE, 64, bytes.len() as u64);
-        bytes.iter().for_each(|&byte| self.push(Item::UNSIGNED, 8, byte.into()));
+        for byte in bytes {
+            self.locate(byte);
+            self.push(Item::UNSIGNED, 8, u64::from(*byte));
+        }
         self.show(shown);
+    }
+
+    fn lent<T: Observe + ?Sized>(&mut self, value: &T) {
+        self.loans.awaits_scalar = self.loans.is_in_result;
+        T::observe(value, self);
+        self.loans.awaits_scalar = false;
+    }
+
+    /// Comes before each scalar. After a result that lends, it adds which of the references leads here, if any.
+    fn locate<T>(&mut self, scalar: &T) {
+        let address = scalar as *const T as usize;
+        if self.loans.awaits_scalar {
+            self.loans.awaits_scalar = false;
+            self.loans.addresses.push(address);
+        } else if !self.loans.is_in_result && !self.loans.addresses.is_empty() {
+            let mut found = 0u64;
+            for (index, &lent) in self.loans.addresses.iter().enumerate() {
+                found |= (index as u64 + 1) & u64::from(lent == address).wrapping_neg();
+            }
+            self.push(Item::UNSIGNED, 64, found);
+            if self.is_describing() && found != 0 {
+                self.say("result -> ");
+            }
+        }
     }
 
     fn push(&mut self, kind: u32, bits: u32, value: u64) {
@@ -141,6 +184,7 @@ macro_rules! integers {
     ($($type:ty, $unsigned:ty, $kind:ident;)*) => {$(
         impl Observe for $type {
             fn observe(&self, observer: &mut Observer) {
+                observer.locate(self);
                 observer.push(Item::$kind, <$unsigned>::BITS, *self as $unsigned as u64);
                 observer.show(self);
             }
@@ -161,6 +205,7 @@ macro_rules! floats {
             fn observe(&self, observer: &mut Observer) {
                 let is_exact = observer.mode & mode::EXACT_NAN != 0;
                 let bits = if self.is_nan() & !is_exact { <$type>::NAN.to_bits() } else { self.to_bits() };
+                observer.locate(self);
                 observer.push(Item::FLOAT, $bits, bits.into());
                 observer.show(self);
                 if observer.is_describing() && is_exact && self.is_nan() {
@@ -177,6 +222,7 @@ macro_rules! wide_integers {
     ($($type:ty),*) => {$(
         impl Observe for $type {
             fn observe(&self, observer: &mut Observer) {
+                observer.locate(self);
                 observer.push(Item::UNSIGNED, 64, *self as u64);
                 observer.push(Item::UNSIGNED, 64, (*self >> 64) as u64);
                 observer.show(self);
@@ -275,7 +321,7 @@ observed! { it, observer;
     };
 
     [T: Observe + ?Sized] &T => T::observe(it, observer);
-    [T: Observe + ?Sized] &mut T => T::observe(it, observer);
+    [T: Observe + ?Sized] &mut T => observer.lent::<T>(&**it);
     [T: Observe + ?Sized] Box<T> => T::observe(it, observer);
     [T: Observe + ?Sized] std::rc::Rc<T> => T::observe(it, observer);
     [T: Observe + ?Sized] sync::Arc<T> => T::observe(it, observer);

@@ -31,6 +31,8 @@ pub trait Post { fn post(&self, letter: u8); }
 impl Post for Stored { fn post(&self, letter: u8) { self.0.set(letter) } }
 pub fn dynamic(it: &dyn Post) { it.post(b'LETTER') }
 pub fn boxed_writer(mut w: Box<dyn io::Write>) { let _ = w.write_all(b"LETTER"); }
+pub fn place(a: &mut [u8; 2]) -> &mut u8 { &mut a[usize::from(a[0] == a[1] && b'LETTER' == 65)] }
+pub fn same_place(a: &mut [u8; 2]) -> &mut u8 { &mut a[usize::from(a[0] == a[1])] }
 "#;
 
 #[test]
@@ -56,5 +58,7 @@ fn every_way_out_is_compared_or_refused() {
         "<Stored as Post>::post EQUIVALENT",
         "dynamic UNSUPPORTED",
         "boxed_writer UNSUPPORTED",
+        "place DIVERGENT",
+        "same_place EQUIVALENT",
     ]);
 }

@@ -150,7 +150,8 @@ impl Drivers<'_> {
 
     fn observations(&self, plan: &Plan) -> Vec<String> {
         let mut lines = Vec::from_iter(plan.seams.first().map(|_| "__seams.observe(__observer);".to_owned()));
-        lines.push("__observer.part(\"result\", __result);".to_owned());
+        let method = if plan.sides[self.side].output.lends { "lending_part" } else { "part" };
+        lines.push(format!("__observer.{method}(\"result\", __result);"));
         for &index in &plan.watched {
             let name = &plan.names[index];
             lines.push(format!("__observer.part({name:?}, &*__watch{index});"));

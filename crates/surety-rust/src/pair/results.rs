@@ -3,7 +3,7 @@
 use super::Pairing;
 use super::alike::Alike;
 use super::request::{expression, pattern};
-use super::types::{self, Scalar, is_c_char, is_integer, is_void};
+use super::types::{self, Scalar, is_c_char, is_integer, is_mutable_reference, is_void};
 use crate::model::{Crate, Style, Ty};
 
 /// What a side gives.
@@ -17,6 +17,8 @@ pub(super) struct Output {
     pub outs: Vec<(String, Ty)>,
     /// Whether a step looks for a pointer among the inputs.
     pub needs_spans: bool,
+    /// Whether it holds mutable references, as the other side's does, so that their places are compared.
+    pub lends: bool,
 }
 
 /// Adds the steps after which the two results can be compared, and notes what those take for granted.
@@ -39,6 +41,9 @@ pub(super) fn reconcile(
         let (own, other) = own_and_other(outputs, side);
         convert(krate, own, other, notes);
     }
+    let lends = |side: usize| outputs[side].is(|ty| types::contents(crates[side], ty).iter().any(is_mutable_reference));
+    let both_lend = lends(0) && lends(1);
+    outputs.iter_mut().for_each(|output| output.lends = both_lend);
     if let Some(canonical) = &pairing.canonical {
         let code = expression(canonical)?;
         outputs.iter_mut().for_each(|output| output.step(code.clone(), output.ty.clone()));
@@ -181,7 +186,14 @@ fn followed(pointee: &Ty, notes: &mut Vec<String>) -> (&'static str, Ty) {
 fn convert(krate: &Crate, own: &mut Output, other: &mut Output, notes: &mut Vec<String>) {
     if let Some(pointee) = own.pointee().filter(|pointee| !is_void(pointee)) {
         let (code, ty) = followed(&pointee, notes);
-        own.step(code, Some(ty));
+        let is_lent = !is_c_char(&pointee)
+            && own.is(|ty| matches!(ty, Ty::Pointer { is_mutable: true, .. }))
+            && other.is(|ty| is_mutable_reference(types::optional(ty).unwrap_or(ty)));
+        if is_lent {
+            own.step("result.as_mut()", Some(Ty::std("option::Option", [pointee.mutable()])));
+        } else {
+            own.step(code, Some(ty));
+        }
         if let Some(ty) = other.ty.clone().filter(|ty| types::optional(ty).is_none()) {
             other.step("Some(result)", Some(Ty::std("option::Option", [ty])));
         }

@@ -44,6 +44,9 @@ void lost_in_vec(uint8_t *p, size_t n) { if (n) p[0] ^= 1; }
 uint8_t kept_in_vec(const uint8_t *p, size_t n) { return n ? p[0] : 0; }
 size_t kept_in_string(const char *s) { return strlen(s); }
 
+uint8_t *first_of(uint8_t *p, size_t n, uint8_t x) { return memchr(p, x, n); }
+uint8_t *last_of(uint8_t *p, size_t n, uint8_t x) { return memchr(p, x, n); }
+
 int32_t overflows(int32_t x) { return x + 1; }
 uint8_t reads_beyond(const uint8_t *p, size_t n) { return p[n] & 0; }
 uint8_t reads_before_writing(uint8_t x) { uint8_t y; if (x != 3) y = x; return y; }

@@ -37,6 +37,9 @@ pub fn lost_in_vec(mut p: Vec<u8>) { if let Some(first) = p.first_mut() { *first
 pub fn kept_in_vec(p: Vec<u8>) -> u8 { p.into_iter().next().unwrap_or(0) } //~ EQUIVALENT
 pub fn kept_in_string(s: String) -> usize { s.len() } //~ EQUIVALENT
 
+pub fn first_of(p: &mut [u8], x: u8) -> Option<&mut u8> { p.iter_mut().find(|it| **it == x) } //~ EQUIVALENT
+pub fn last_of(p: &mut [u8], x: u8) -> Option<&mut u8> { p.iter_mut().rfind(|it| **it == x) } //~ DIVERGENT memory
+
 pub fn overflows(x: i32) -> i32 { x.wrapping_add(1) } //~ DIVERGENT undefined-behaviour left
 pub fn reads_beyond(_: &[u8]) -> u8 { 0 } //~ DIVERGENT undefined-behaviour left
 pub fn reads_before_writing(x: u8) -> u8 { x } //~ DIVERGENT undefined-behaviour left unseen
