@@ -33,6 +33,7 @@ pub fn dynamic(it: &dyn Post) { it.post(b'LETTER') }
 pub fn boxed_writer(mut w: Box<dyn io::Write>) { let _ = w.write_all(b"LETTER"); }
 pub fn place(a: &mut [u8; 2]) -> &mut u8 { &mut a[usize::from(a[0] == a[1] && b'LETTER' == 65)] }
 pub fn same_place(a: &mut [u8; 2]) -> &mut u8 { &mut a[usize::from(a[0] == a[1])] }
+impl Shown { pub fn either(&self, this: &Shown) -> bool { if b'LETTER' == 65 { self.0 } else { this.0 } } }
 "#;
 
 #[test]
@@ -60,5 +61,6 @@ fn every_way_out_is_compared_or_refused() {
         "boxed_writer UNSUPPORTED",
         "place DIVERGENT",
         "same_place EQUIVALENT",
+        "Shown::either DIVERGENT",
     ]);
 }

@@ -84,10 +84,18 @@ impl Signature {
         let in_rust = format!("fn {name}({}){returned}", declared.collect::<Vec<_>>().join(", "));
         let declaration = subject.declarations.as_ref().and_then(|declarations| declarations.get(&name));
 
-        let parameters = callable.parameters.iter().enumerate();
+        let mut parameters: Vec<(String, Ty)> = Vec::new();
+        for (index, parameter) in callable.parameters.iter().enumerate() {
+            // A name that is made up may be taken, and one input would then hide the other.
+            let mut input = input_name(&parameter.name, index);
+            while parameters.iter().any(|earlier| earlier.0 == input) {
+                input.push('_');
+            }
+            parameters.push((input, concrete(&parameter.ty)));
+        }
         let signature = Signature {
             path: path(subject, callable, &concrete),
-            parameters: parameters.map(|(index, it)| (input_name(&it.name, index), concrete(&it.ty))).collect(),
+            parameters,
             output: concrete(&callable.output),
             site: krate.site(callable.module),
             viewer: matches!(callable.owner, Owner::Free(_)).then_some(callable.module),
