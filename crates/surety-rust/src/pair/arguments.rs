@@ -108,7 +108,9 @@ impl Passer<'_> {
         let owner = self.krate.spell(parameter, self.style);
         let tests = types::plain_variants(self.krate, parameter)?.iter().map(|variant| {
             let variant = format!("{owner}::{}", identifier(&variant.name));
-            format!("if {name} == {variant} as {integer} {{ {variant} }} else ")
+            // A discriminant that the cast cuts short would take the place of another.
+            let fits = format!("({variant} as i128).unsigned_abs() <= <u128>::MAX >> (128 - <{integer}>::BITS)");
+            format!("if ({name} == {variant} as {integer}) & ({fits}) {{ {variant} }} else ")
         });
         Some(Passing {
             setup: Some(format!("let {name} = {}{{ return None }};", tests.collect::<String>())),

@@ -40,6 +40,10 @@ pub fn kept_in_string(s: String) -> usize { s.len() } //~ EQUIVALENT
 pub fn first_of(p: &mut [u8], x: u8) -> Option<&mut u8> { p.iter_mut().find(|it| **it == x) } //~ EQUIVALENT
 pub fn last_of(p: &mut [u8], x: u8) -> Option<&mut u8> { p.iter_mut().rfind(|it| **it == x) } //~ DIVERGENT memory
 
+#[repr(u64)]
+pub enum Flag { High = 1 << 40, Zero = 0, Low = 1 }
+pub fn is_low(flag: Flag) -> bool { !matches!(flag, Flag::High) } //~ DIVERGENT value
+
 pub fn overflows(x: i32) -> i32 { x.wrapping_add(1) } //~ DIVERGENT undefined-behaviour left
 pub fn reads_beyond(_: &[u8]) -> u8 { 0 } //~ DIVERGENT undefined-behaviour left
 pub fn reads_before_writing(x: u8) -> u8 { x } //~ DIVERGENT undefined-behaviour left unseen
