@@ -112,7 +112,11 @@ impl Job<'_> {
             }));
             doubts.extend(effect_on_std(&program, &exploration));
             let outcome = self.judge(pair, &exploration, settings, doubts);
-            if outcome.verdict != Verdict::Equivalent || setup.globals == 0 || setup.fills_globals {
+            // What never returns from the initial values may do so from others.
+            if !matches!(outcome.verdict, Verdict::Equivalent | Verdict::Vacuous)
+                || setup.globals == 0
+                || setup.fills_globals
+            {
                 return Ok(outcome.certified(&exploration, self.limits.time()));
             }
             setup.fills_globals = true;

@@ -105,6 +105,9 @@ impl Drivers<'_> {
         lines.extend(
             made.map(|(name, &id)| format!("let mut {name} = {}(__trial.source, 0);", maker(self.recipes, id))),
         );
+        // A precondition may speak of the globals.
+        lines.push("let (__compared, __filled) = __trial.globals();".to_owned());
+        lines.push("Make::fill_globals(__trial.source, __filled);".to_owned());
         let holds = |condition: &String| format!("if !rt::sides::holds(|| {condition}) {{ return None; }}");
         if self.side == plan.leader {
             lines.extend(plan.requires.iter().map(holds));
@@ -114,8 +117,7 @@ impl Drivers<'_> {
             out.push(Some(key), &format!("    {}", holds(condition)));
         }
 
-        let mut lines = vec!["    let (__compared, __filled) = __trial.globals();".to_owned()];
-        lines.push("Make::fill_globals(__trial.source, __filled);".to_owned());
+        let mut lines = vec![String::new()];
         let made = own.outs.iter().zip(outs);
         lines.extend(
             made.map(|(it, &id)| format!("let mut {} = {}(rt::Source::FRESH, 0);", it.0, maker(self.recipes, id))),

@@ -26,5 +26,9 @@ int digit(int c, uint8_t *value) {
 
 int ordering(uint8_t a, uint8_t b) { return a - b; }
 
+static uint8_t stack[2], top;
+void push(uint8_t x) { stack[top++] = x; }
+uint8_t pop(void) { return stack[--top]; }
+
 static uint8_t last;
 void remember(uint8_t x) { last = x; }

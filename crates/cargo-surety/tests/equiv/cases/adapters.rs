@@ -27,5 +27,10 @@ pub fn digit_or_none(c: u8) -> Option<u8> { digit(c).ok() } //~ EQUIVALENT
 pub fn ordering(a: u8, b: u8) -> i32 { a.cmp(&b) as i32 } //~ EQUIVALENT
 pub fn reversed_ordering(a: u8, b: u8) -> i32 { b.cmp(&a) as i32 } //~ DIVERGENT value
 
+static mut STACK: [u8; 2] = [0; 2];
+static mut TOP: u8 = 0;
+pub fn push(x: u8) { unsafe { STACK[usize::from(TOP)] = x; TOP += 1 } } //~ EQUIVALENT
+pub fn pop() -> u8 { unsafe { TOP -= 1; STACK[usize::from(TOP)] } } //~ EQUIVALENT
+
 static mut LATEST: u8 = 0;
 pub fn remember(x: u8) { unsafe { LATEST = x } } //~ EQUIVALENT
