@@ -28,6 +28,12 @@ enum Walk {
     Lost,
 }
 
+impl Walk {
+    fn overruns(&self) -> bool {
+        matches!(self, Walk::Undefined { kind, .. } if kind == "bounds" || kind == "invalid-pointer")
+    }
+}
+
 impl Job<'_> {
     /// Fails with what speaks against the divergence.
     pub fn confirm(&self, pair: &Pair, settings: &Settings, setup: Setup, tape: &[u128]) -> anyhow::Result<Evidence> {
@@ -50,10 +56,16 @@ impl Job<'_> {
 
         let mut undefined = None;
         for (side, walk) in walks.iter().enumerate().rev() {
-            let Walk::Undefined { kind, what } = walk else { continue };
-            if let Some(name) = pair.guessed.first().filter(|_| kind == "bounds") {
+            let Walk::Undefined { what, .. } = walk else { continue };
+            if let Some(name) = pair.guessed.first().filter(|_| walk.overruns()) {
                 bail!(
                     "`{name}` was taken to point to one element, and {what}; give its size under `inputs` in --config"
+                );
+            }
+            if let Some(name) = pair.doubtful.first().filter(|_| walks.iter().all(Walk::overruns)) {
+                bail!(
+                    "the size of `{name}` was guessed, and both sides overrun for {input}: {what}; \
+                     give its size under `inputs` in --config"
                 );
             }
             let is_seen = matches!(outcomes[side], Some(pair::Outcome::Faulted(_) | pair::Outcome::Panicked { .. }));

@@ -120,3 +120,13 @@ fn what_is_guessed_of_pointers_in_c_is_listed() {
     let run = equiv(&sandbox(&[("a.c", code)]), "a.c a.c --bound 1");
     run.exits(0).prints(&["`one` points to one element", "`length` is the length of `text`", "ends at its first NUL"]);
 }
+
+#[test]
+fn a_wrong_guess_at_a_size_is_no_divergence() {
+    let code = "struct row { int cells[2]; };\n\
+                int cell(const struct row *row, unsigned long at) { return row->cells[at & 1]; }\n\
+                void yes(char *out) { out[0] = 'y', out[1] = 0; }\n\
+                int beyond(const int *p, int n) { return p[n]; }";
+    let run = equiv(&sandbox(&[("a.c", code)]), "a.c a.c --json");
+    run.has_verdicts(&["cell INCONCLUSIVE", "yes INCONCLUSIVE", "beyond DIVERGENT"]);
+}

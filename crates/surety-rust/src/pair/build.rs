@@ -45,6 +45,8 @@ pub struct Pair {
     pub unapplied: Vec<(String, String)>,
     /// The pointers that are taken to lead to one element, for want of a size.
     pub guessed: Vec<String>,
+    /// The pointers whose size may well have been misread.
+    pub doubtful: Vec<String>,
     /// For each seam, the input that holds its answers, and its name on each side.
     pub seams: Vec<(String, [String; 2])>,
     /// The side that tests the preconditions.
@@ -106,7 +108,8 @@ impl Pairs {
             let (usable, plan) = (round.pairs[number].as_ref().map_err(advised)?, plans[number].as_ref()?);
             let (assumes, unapplied) = (usable.assumes.clone(), usable.unapplied.clone());
             let seams = plan.seams.iter().map(|seam| (seam.input.clone(), seam.names.clone())).collect();
-            Ok(Pair { assumes, unapplied, seams, guessed: plan.guessed.clone(), leader: plan.leader })
+            let (guessed, doubtful) = (plan.guessed.clone(), plan.doubtful.clone());
+            Ok(Pair { assumes, unapplied, seams, guessed, doubtful, leader: plan.leader })
         };
         let pairs = (0..plans.len()).map(pair).collect();
         let globals =

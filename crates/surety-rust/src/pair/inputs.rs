@@ -13,6 +13,8 @@ pub(super) struct Input {
     pub ty: Ty,
     /// It stands for a pointer that may well lead to more than one element.
     pub is_guessed: bool,
+    /// It has a size by a convention that code of this signature often does not follow.
+    pub is_doubtful: bool,
     /// The parameter that is taken for its length.
     pub length: Option<String>,
 }
@@ -22,14 +24,19 @@ pub(super) fn of(krate: &Crate, signature: &Signature, faces_c: bool) -> Result<
     let (mut inputs, mut rest) = (Vec::new(), &signature.parameters[..]);
     while let [(name, ty), after @ ..] = rest {
         rest = after;
-        let mut input = Input { name: name.clone(), ty: plain(ty), is_guessed: false, length: None };
+        let mut input =
+            Input { name: name.clone(), ty: plain(ty), is_guessed: false, is_doubtful: false, length: None };
         match (ty, after) {
             (Ty::Pointer { is_mutable, to }, [length, after @ ..]) if is_length(length) => {
                 input.ty = reference(*is_mutable, element(to).slice());
                 input.length = Some(length.0.clone());
+                input.is_doubtful = to.as_local().is_some() || !is_named_as_length(&length.0);
                 rest = after;
             }
-            (Ty::Pointer { is_mutable, to }, _) if is_c_char(to) => input.ty = reference(*is_mutable, Ty::U8.slice()),
+            (Ty::Pointer { is_mutable, to }, _) if is_c_char(to) => {
+                input.ty = reference(*is_mutable, Ty::U8.slice());
+                input.is_doubtful = *is_mutable || signature.parameters.iter().any(is_length);
+            }
             (Ty::Pointer { to, .. }, _) if is_void(to) => return Err(format!("the size of `{name}` is not known")),
             (Ty::Pointer { is_mutable, to }, _) => {
                 (input.ty, input.is_guessed) = (reference(*is_mutable, plain(to)), true);
@@ -43,10 +50,12 @@ pub(super) fn of(krate: &Crate, signature: &Signature, faces_c: bool) -> Result<
 }
 
 fn is_length((name, ty): &(String, Ty)) -> bool {
+    is_integer(ty) && (is_named_as_length(name) || primitive(ty) == Some("usize"))
+}
+
+fn is_named_as_length(name: &str) -> bool {
     let name = name.to_lowercase();
-    let is_named =
-        name.contains("len") || name.contains("size") || name.split('_').any(|it| LENGTH_WORDS.contains(&it));
-    is_integer(ty) && (is_named || primitive(ty) == Some("usize"))
+    name.contains("len") || name.contains("size") || name.split('_').any(|it| LENGTH_WORDS.contains(&it))
 }
 
 fn element(pointee: &Ty) -> Ty {

@@ -22,6 +22,8 @@ pub(super) struct Plan {
     pub notes: Vec<String>,
     /// The pointers that are taken to lead to one element.
     pub guessed: Vec<String>,
+    /// The pointers whose size may well have been misread.
+    pub doubtful: Vec<String>,
     pub seams: Vec<Cut>,
 }
 
@@ -111,6 +113,7 @@ impl Planner<'_> {
             watched,
             notes,
             guessed: guessed.chain(outs).collect(),
+            doubtful: inputs[leader].iter().filter(|it| it.is_doubtful).map(|it| it.name.clone()).collect(),
             seams: Vec::new(),
         })
     }
@@ -134,7 +137,7 @@ impl Planner<'_> {
                 .types
                 .get(&request::tokens(ty))
                 .ok_or_else(|| format!("`{text}` was not resolved"))?;
-            Ok(Input { name, ty: ty.clone(), is_guessed: false, length: None })
+            Ok(Input { name, ty: ty.clone(), is_guessed: false, is_doubtful: false, length: None })
         };
         match (&self.pairing.inputs, &self.callees[leader]) {
             (Some(texts), _) => texts.iter().map(written).collect(),
