@@ -74,6 +74,13 @@ impl Observer {
         self.record(name, fields);
     }
 
+    /// Adds a variant as C has it.
+    pub fn discriminant(&mut self, name: &str, value: i64) {
+        self.locate(&value);
+        self.push(Item::SIGNED, 64, value as u64);
+        self.say(name);
+    }
+
     pub fn record(&mut self, name: &str, fields: Fields) {
         self.say(name);
         let is_tuple = matches!(fields, [(first, _), ..] if matches!(first.as_bytes(), [b'0']));

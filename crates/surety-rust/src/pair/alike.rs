@@ -41,11 +41,17 @@ pub(super) struct Alike<'a> {
     notes: &'a mut Vec<String>,
     /// The pairs that are being compared, or have been. Meeting one again ends a recursion.
     met: HashSet<(Ty, Ty)>,
+    /// Whether an enum without fields is observed as its discriminant.
+    has_c: bool,
 }
 
 impl<'a> Alike<'a> {
     pub fn new(crates: [&'a Crate; 2], notes: &'a mut Vec<String>) -> Alike<'a> {
-        Alike { crates, notes, met: HashSet::new() }
+        Alike { crates, notes, met: HashSet::new(), has_c: false }
+    }
+
+    pub fn with_c(self, has_c: bool) -> Alike<'a> {
+        Alike { has_c, ..self }
     }
 
     pub fn values(&mut self, left: &Ty, right: &Ty) -> bool {
@@ -61,6 +67,11 @@ impl<'a> Alike<'a> {
                 let shared: Vec<_> = left.iter().filter_map(|(name, own)| Some((own, &namesake(name)?.1))).collect();
                 // One side may have more variants. If each has some of its own, they were likely renamed.
                 shared.len() == left.len().min(right.len()) && shared.iter().all(|(own, other)| self.fields(own, other))
+            }
+            (Shape::Variants(all), Shape::Scalar(Scalar::Integer { bits: ..=64, .. }))
+            | (Shape::Scalar(Scalar::Integer { bits: ..=64, .. }), Shape::Variants(all)) => {
+                self.notes.push("an enum is compared by its discriminant".to_owned());
+                self.has_c && all.iter().all(|variant| variant.1.is_empty())
             }
             (Shape::Other(left, own), Shape::Other(right, other)) => {
                 left == right && own.len() == other.len() && own.iter().zip(&other).all(|(a, b)| self.values(a, b))

@@ -12,6 +12,8 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(super) struct Drivers<'a> {
     pub side: usize,
     pub krate: &'a Crate,
+    /// Whether the other side is C.
+    pub faces_c: bool,
     pub recipes: &'a Recipes,
     pub drivers: Vec<Driver<'a>>,
     /// Each with its number and its generator.
@@ -69,7 +71,7 @@ impl Drivers<'_> {
             pieces.push((driver.plan.sides[self.side].site, self.driver(driver)));
         }
         for &definition in &self.observed {
-            let (site, text) = observers::implementation(self.krate, definition);
+            let (site, text) = observers::implementation(self.krate, definition, self.faces_c);
             pieces.push((site, piece(Some(observer_key(definition)), text)));
         }
         for &(number, global, recipe) in &self.globals {

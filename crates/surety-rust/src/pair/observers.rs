@@ -1,6 +1,6 @@
 //! Writes the runtime's `Observe` for a crate's own structs and enums.
 
-use super::types::contents;
+use super::types::{contents, plain_variants};
 use crate::model::{Crate, DefinitionId, Kind, ModuleId, Name, Style, Ty, Variant, identifier};
 use std::collections::BTreeSet;
 
@@ -13,8 +13,9 @@ pub(super) fn needed(krate: &Crate, types: &[&Ty], words: &BTreeSet<String>) -> 
     held.filter(|&definition| matches!(krate[definition].kind, Kind::Struct(_) | Kind::Enum(_))).collect()
 }
 
-/// The implementation, and the module that it goes in, from which the fields are seen.
-pub(super) fn implementation(krate: &Crate, id: DefinitionId) -> (ModuleId, String) {
+/// The implementation, and the module that it goes in, from which the fields are seen. Against C, an enum without
+/// fields is its discriminant.
+pub(super) fn implementation(krate: &Crate, id: DefinitionId, faces_c: bool) -> (ModuleId, String) {
     let definition = &krate[id];
     let site = krate.site(definition.module);
     let style = Style::Generated(site);
@@ -34,7 +35,12 @@ pub(super) fn implementation(krate: &Crate, id: DefinitionId) -> (ModuleId, Stri
     let predicates =
         predicates.map(|(ty, bound)| format!("{}: {}, ", krate.spell(ty, style), krate.spell_bound(bound, style)));
 
+    let is_number = faces_c && plain_variants(krate, &Ty::path_of(id)).is_some();
     let arm = |variant: &Variant| match definition.kind {
+        _ if is_number => {
+            let path = format!("{path}::{}", identifier(&variant.name));
+            format!("            {path} {{}} => __observer.discriminant({:?}, {path} as i64),\n", variant.name)
+        }
         Kind::Enum(_) => arm(&format!("{path}::{}", identifier(&variant.name)), "variant", variant),
         _ => arm(&path, "record", variant),
     };

@@ -93,7 +93,7 @@ impl Planner<'_> {
         let counted = |input: &Input| Some(format!("`{}` is the length of `{}`", input.length.as_ref()?, input.name));
         notes.extend(inputs[leader].iter().filter_map(counted));
         let mut outputs = sides.each_mut().map(|side| std::mem::take(&mut side.output));
-        results::reconcile(self.subjects.map(|subject| &subject.krate), &mut outputs, self.pairing, &mut notes)?;
+        results::reconcile(self.subjects, &mut outputs, self.pairing, &mut notes)?;
         [sides[0].output, sides[1].output] = outputs;
 
         let names: Vec<String> = inputs[0].iter().map(|input| input.name.clone()).collect();

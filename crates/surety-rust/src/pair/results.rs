@@ -1,9 +1,9 @@
 //! The conventions by which the results of two functions become comparable.
 
-use super::Pairing;
 use super::alike::Alike;
 use super::request::{expression, pattern};
 use super::types::{self, Scalar, is_c_char, is_integer, is_mutable_reference, is_void};
+use super::{Pairing, Subject};
 use crate::model::{Crate, Style, Ty};
 
 /// What a side gives.
@@ -23,11 +23,12 @@ pub(super) struct Output {
 
 /// Adds the steps after which the two results can be compared, and notes what those take for granted.
 pub(super) fn reconcile(
-    crates: [&Crate; 2],
+    subjects: [&Subject; 2],
     outputs: &mut [Output; 2],
     pairing: &Pairing,
     notes: &mut Vec<String>,
 ) -> Result<(), String> {
+    let (crates, has_c) = (subjects.map(|it| &it.krate), subjects.iter().any(|it| it.is_foreign()));
     for side in 0..2 {
         let (own, other) = own_and_other(outputs, side);
         match success(own, other, pairing)? {
@@ -49,7 +50,7 @@ pub(super) fn reconcile(
         outputs.iter_mut().for_each(|output| output.step(code.clone(), output.ty.clone()));
         notes.push(format!("results are compared as `{canonical}`"));
     } else if let [Some(left), Some(right)] = [&outputs[0].ty, &outputs[1].ty]
-        && !Alike::new(crates, notes).values(left, right)
+        && !Alike::new(crates, notes).with_c(has_c).values(left, right)
     {
         let [left, right] = [(0, left), (1, right)].map(|(side, ty)| crates[side].spell(ty, Style::Short));
         return Err(format!("the left gives `{left}` and the right `{right}`"));

@@ -99,7 +99,8 @@ impl Planned<'_> {
 
         let is_loose = subject.unit.kind == UnitKind::LooseFile;
         let weak_symbols = if is_loose { &subject.krate.foreign_symbols[..] } else { &[] };
-        Drivers { side, krate: &subject.krate, recipes: &round.recipes[side], drivers, globals, observed }
+        let faces_c = self.subjects[1 - side].is_foreign();
+        Drivers { side, krate: &subject.krate, faces_c, recipes: &round.recipes[side], drivers, globals, observed }
             .generate(weak_symbols)
     }
 

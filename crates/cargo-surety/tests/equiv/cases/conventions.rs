@@ -44,6 +44,11 @@ pub fn last_of(p: &mut [u8], x: u8) -> Option<&mut u8> { p.iter_mut().rfind(|it|
 pub enum Flag { High = 1 << 40, Zero = 0, Low = 1 }
 pub fn is_low(flag: Flag) -> bool { !matches!(flag, Flag::High) } //~ DIVERGENT value
 
+pub fn colour_of(c: u8) -> Option<Colour> { //~ EQUIVALENT
+    match c { b'r' => Some(Colour::Red), b'b' => Some(Colour::Blue), _ => None }
+}
+pub fn wrong_colour_of(c: u8) -> Option<Colour> { (c == b'r').then_some(Colour::Red) } //~ DIVERGENT value
+
 pub fn overflows(x: i32) -> i32 { x.wrapping_add(1) } //~ DIVERGENT undefined-behaviour left
 pub fn reads_beyond(_: &[u8]) -> u8 { 0 } //~ DIVERGENT undefined-behaviour left
 pub fn reads_before_writing(x: u8) -> u8 { x } //~ DIVERGENT undefined-behaviour left unseen
