@@ -139,7 +139,7 @@ impl<'p> Machine<'p> {
             }
             (Model::Unwinds, _) => return Err(Stop::gap(GapKind::UnknownConstruct("`resume_unwind`".into()))),
             (Model::Exit, _) if self.checks_rust => {
-                if self.program.demangled(symbol).ends_with("abort") {
+                if !self.program.demangled(symbol).ends_with("exit") {
                     self.abandon_attempt(state)?;
                 }
                 return Err(self.exit(state, symbol));

@@ -49,6 +49,8 @@ pub fn colour_of(c: u8) -> Option<Colour> { //~ EQUIVALENT
 }
 pub fn wrong_colour_of(c: u8) -> Option<Colour> { (c == b'r').then_some(Colour::Red) } //~ DIVERGENT value
 
+pub fn both_trap(x: u8) -> u8 { assert!(x != 3); x } //~ EQUIVALENT
+
 pub fn overflows(x: i32) -> i32 { x.wrapping_add(1) } //~ DIVERGENT undefined-behaviour left
 pub fn reads_beyond(_: &[u8]) -> u8 { 0 } //~ DIVERGENT undefined-behaviour left
 pub fn reads_before_writing(x: u8) -> u8 { x } //~ DIVERGENT undefined-behaviour left unseen
