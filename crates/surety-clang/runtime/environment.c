@@ -59,6 +59,7 @@ HANDLER(out_of_bounds, size_t index) { __surety_fail("bounds", "an index is outs
 HANDLER(vla_bound_not_positive, size_t length) { __surety_fail("bounds", "an array's length is not positive"); }
 HANDLER(type_mismatch_v1, size_t address) { __surety_fail("alignment", "a misaligned pointer is dereferenced"); }
 HANDLER(float_cast_overflow, size_t value) { __surety_fail("conversion", "a float is outside the integer type"); }
+HANDLER(load_invalid_value, size_t value) { __surety_fail("undefined-behaviour", "a `bool` is neither 0 nor 1"); }
 HANDLER(invalid_builtin) { __surety_fail("undefined-behaviour", "a builtin is given zero"); }
 
 /* Allocation. */

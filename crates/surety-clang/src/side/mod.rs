@@ -26,7 +26,7 @@ use crate::{Error, Options};
 const HOST: &str = include_str!("../../runtime/host.c");
 const CPP_EXTENSIONS: [&str; 5] = ["cc", "cpp", "cxx", "hpp", "C"];
 const SANITIZERS: &str = "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift,array-bounds,vla-bound,\
-                          alignment,float-cast-overflow,builtin";
+                          alignment,float-cast-overflow,builtin,bool";
 /// No pass runs, so the checks and the lifetime markers stay. Floats are not fused, as in Rust.
 const TO_TEXT: &str = "-O1 -Xclang -disable-llvm-passes -fno-strict-aliasing -fno-math-errno -ffp-contract=off \
                        -fno-sanitize-ignorelist -fno-stack-protector -U_FORTIFY_SOURCE -D__NO_CTYPE -D__NO_INLINE__";

@@ -54,6 +54,8 @@ bool wrong_colour_of(char c, enum colour *out) { *out = GREEN; return c == 'r'; 
 
 uint8_t both_trap(uint8_t x) { if (x == 3) __builtin_trap(); return x; }
 
+bool punned(uint8_t x) { bool b; memcpy(&b, &x, 1); return b; }
+
 int32_t overflows(int32_t x) { return x + 1; }
 uint8_t reads_beyond(const uint8_t *p, size_t n) { return p[n] & 0; }
 uint8_t reads_before_writing(uint8_t x) { uint8_t y; if (x != 3) y = x; return y; }

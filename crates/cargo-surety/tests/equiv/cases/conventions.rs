@@ -51,6 +51,8 @@ pub fn wrong_colour_of(c: u8) -> Option<Colour> { (c == b'r').then_some(Colour::
 
 pub fn both_trap(x: u8) -> u8 { assert!(x != 3); x } //~ EQUIVALENT
 
+pub fn punned(x: u8) -> bool { x & 1 == 1 } //~ DIVERGENT undefined-behaviour left
+
 pub fn overflows(x: i32) -> i32 { x.wrapping_add(1) } //~ DIVERGENT undefined-behaviour left
 pub fn reads_beyond(_: &[u8]) -> u8 { 0 } //~ DIVERGENT undefined-behaviour left
 pub fn reads_before_writing(x: u8) -> u8 { x } //~ DIVERGENT undefined-behaviour left unseen
