@@ -58,6 +58,8 @@ struct Tactic {
     only_bounds: bool,
     /// For each question about a guess.
     budget: Budget,
+    /// How many times the usual effort the whole try may take.
+    effort_factor: u64,
     /// Whether to guess equalities, low bits and facts about arrays, beside orderings.
     is_thorough: bool,
     /// How many earlier turns are known not to have failed.
@@ -70,13 +72,16 @@ impl Tactic {
     const PLAIN: Tactic = Tactic {
         only_bounds: false,
         budget: GUESS_BUDGET,
+        effort_factor: 1,
         is_thorough: false,
         assumed_turns: 0,
         uses_horn_clauses: false,
     };
     /// With no SAT search, whose circuits for divisions and floats would use up the effort.
     const BOUNDS_BY_WORDS: Tactic = Tactic { only_bounds: true, budget: Budget { conflicts: 0 }, ..Tactic::PLAIN };
-    const BOUNDS_BY_BITS: Tactic = Tactic { only_bounds: true, budget: Budget { conflicts: 1_500 }, ..Tactic::PLAIN };
+    /// The circuit of one wide division takes most of the usual effort.
+    const BOUNDS_BY_BITS: Tactic =
+        Tactic { only_bounds: true, budget: Budget { conflicts: 1_500 }, effort_factor: 2, ..Tactic::PLAIN };
     const THOROUGH: Tactic = Tactic { is_thorough: true, budget: THOROUGH_BUDGET, assumed_turns: 1, ..Tactic::PLAIN };
     const DEEP: Tactic = Tactic { assumed_turns: 4, ..Tactic::PLAIN };
     const HORN: Tactic = Tactic { uses_horn_clauses: true, budget: THOROUGH_BUDGET, ..Tactic::PLAIN };
@@ -112,7 +117,7 @@ impl Induction {
 }
 
 /// Tries to show that no path fails. The result has no failures, and has a gap unless the attempt succeeded. Each of
-/// its few tries may take the effort of the settings.
+/// its few tries may take about the effort of the settings.
 ///
 /// Its `returned` is never set: a path that returns here may be one that no input takes.
 pub fn prove_by_induction(program: &Program, entry: Symbol, settings: &Settings, induction: Induction) -> Exploration {
@@ -120,7 +125,8 @@ pub fn prove_by_induction(program: &Program, entry: Symbol, settings: &Settings,
     let mut tactics = induction.tactics().iter().copied().peekable();
     loop {
         let tactic = *tactics.peek().expect("the last tactic ends the loop");
-        let (mut exploration, setback) = attempt(program, entry, &settings, (induction, tactic), &hints);
+        let allowed = Settings { effort: settings.effort.saturating_mul(tactic.effort_factor), ..settings.clone() };
+        let (mut exploration, setback) = attempt(program, entry, &allowed, (induction, tactic), &hints);
         effort += exploration.statistics.effort;
         exploration.statistics.effort = effort;
         match setback {
