@@ -1,7 +1,7 @@
 //! A function item, read only as deeply as the attributes need.
 
 use crate::tokens::{
-    Tokens, code, flatten, inside, is_punct, is_word, position_outside_angles, split_generics, stream,
+    Tokens, code, flatten, inside, is_punct, is_word, position_outside_angles, split_generics, stream, trees,
 };
 use proc_macro::{Delimiter, Group, Span, TokenStream, TokenTree};
 
@@ -34,6 +34,7 @@ impl Attribute {
     /// The attribute that is being expanded.
     pub fn new(name: &str, arguments: TokenStream) -> Attribute {
         let tokens = code(&format!("#[__kani::{name}(#0)]"), std::slice::from_ref(&arguments));
+        let arguments = without_last_comma(arguments);
         Attribute { path: vec!["kani".into(), name.into()], arguments, span: Span::call_site(), tokens }
     }
 
@@ -44,9 +45,10 @@ impl Attribute {
             let Some(contents) = inside(brackets, Delimiter::Bracket).filter(|_| is_punct(hash, '#')) else { break };
             let contents = flatten(contents);
             let path = contents.iter().take_while(|token| matches!(token, TokenTree::Ident(_)) || is_punct(token, ':'));
+            let arguments = contents.last().and_then(|last| inside(last, Delimiter::Parenthesis));
             attributes.push(Attribute {
                 path: path.filter(|token| !is_punct(token, ':')).map(ToString::to_string).collect(),
-                arguments: contents.last().and_then(|last| inside(last, Delimiter::Parenthesis)).unwrap_or_default(),
+                arguments: without_last_comma(arguments.unwrap_or_default()),
                 span: contents.first().unwrap_or(hash).span(),
                 tokens: stream(&tokens[..2]),
             });
@@ -98,5 +100,12 @@ impl Function {
     pub fn with_body(&self, body: TokenStream) -> TokenStream {
         let attributes = self.attributes.iter().map(|attribute| attribute.tokens.clone());
         attributes.chain([stream(&self.signature), crate::tokens::regroup(&self.body, body).into()]).collect()
+    }
+}
+
+fn without_last_comma(arguments: TokenStream) -> TokenStream {
+    match &trees(arguments.clone())[..] {
+        [before @ .., last] if is_punct(last, ',') => stream(before),
+        _ => arguments,
     }
 }
