@@ -8,3 +8,17 @@ fn less(value: u8) -> u8 { value - 1 }
 #[kani::proof_for_contract(less,)]
 #[kani::unwind(2,)]
 fn arguments_may_end_in_a_comma() { less(kani::any()); } //~ PROVEN
+
+#[derive(Invariant)]
+struct Digit { #[safety_constraint(*value < 10)] value: u8 }
+#[derive(Invariant)]
+struct Number { digits: [Digit; 3], carry: Option<(bool, Digit)>, rest: Result<Digit, Digit> }
+#[kani::proof]
+#[kani::unwind(1)]
+fn invariants_reach_into_containers() { //~ PROVEN
+    let ([a, b, c, d, e], has_carry): ([u8; 5], bool) = kani::any();
+    let digit = |value| Digit { value };
+    let rest = if kani::any() { Ok(digit(e)) } else { Err(digit(e)) };
+    let number = Number { digits: [digit(a), digit(b), digit(c)], carry: has_carry.then_some((true, digit(d))), rest };
+    assert_eq!(number.is_safe(), a < 10 && b < 10 && c < 10 && (d < 10 || !has_carry) && e < 10);
+}
