@@ -29,6 +29,7 @@ struct Variant {
 struct Field {
     /// A name or a number.
     member: TokenTree,
+    ty: Tokens,
     is_bounded: bool,
     constraints: Vec<TokenStream>,
 }
@@ -110,7 +111,7 @@ impl Type {
                 [quote, _, ..] if is_punct(quote, '\'') => stream(&parameter[..2]),
                 [keyword, constant, ..] if is_word(keyword, "const") => constant.clone().into(),
                 _ => {
-                    bounds.extend(code(&format!("#0: __kani::{bound},"), &[stream(&parameter[..1])]));
+                    bounds.extend(self.bounds(&parameter[0], name, bound));
                     stream(&parameter[..1])
                 }
             };
@@ -119,6 +120,25 @@ impl Type {
         }
         let parts = [declared, self.name.clone().into(), arguments, bounds, stream(&self.where_clause), method];
         code(&format!("#[automatically_derived] impl<#0> __kani::{name} for #1<#2> where #3 #4 {{ #5 }}"), &parts)
+    }
+
+    /// A field with an associated type of the parameter needs a bound of its own. The parameter may then need none.
+    fn bounds(&self, parameter: &TokenTree, name: &str, bound: &str) -> TokenStream {
+        let (mut bounds, mut is_projected, mut is_used) = (TokenStream::new(), false, false);
+        for field in self.variants.iter().flat_map(|variant| &variant.fields) {
+            let uses = uses(&field.ty, &parameter.to_string());
+            is_used |= uses.contains(&false);
+            is_projected |= uses.contains(&true);
+            // A constraint on the whole asks for no field's invariant.
+            if uses.contains(&true) && (name != "Invariant" || self.constraints.is_empty()) {
+                let bound = if field.is_bounded { name } else { bound };
+                bounds.extend(code(&format!("#0: __kani::{bound},"), &[stream(&field.ty)]));
+            }
+        }
+        if is_used || !is_projected {
+            bounds.extend(code(&format!("#0: __kani::{bound},"), &[parameter.clone().into()]));
+        }
+        bounds
     }
 
     /// Any variant, with each field made by the code that `make` gives.
@@ -176,14 +196,36 @@ fn fields(body: Option<&TokenTree>) -> Option<Vec<Field>> {
     let Some(TokenTree::Group(body)) = body else { return Some(Vec::new()) };
     let field = |(index, tokens)| {
         let (attributes, tokens) = Attribute::split(tokens);
-        let member = match body.delimiter() {
-            Delimiter::Brace => tokens.iter().take_while(|token| !is_punct(token, ':')).last()?.clone(),
-            _ => Literal::usize_unsuffixed(index).into(),
+        let tokens = without_visibility(tokens);
+        let (member, ty) = match body.delimiter() {
+            Delimiter::Brace => (tokens.first()?.clone(), tokens.get(2..)?),
+            _ => (Literal::usize_unsuffixed(index).into(), tokens),
         };
         let is_bounded = attributes.iter().any(|attribute| attribute.name() == "bounded");
-        Some(Field { member, is_bounded, constraints: constraints(&attributes) })
+        Some(Field { member, ty: ty.to_vec(), is_bounded, constraints: constraints(&attributes) })
     };
     split_list(&flatten(body.stream())).into_iter().enumerate().map(field).collect()
+}
+
+fn without_visibility(field: &[TokenTree]) -> &[TokenTree] {
+    match field {
+        // A group with nothing after it is a tuple.
+        [word, TokenTree::Group(_), _, ..] if is_word(word, "pub") => &field[2..],
+        [word, rest @ ..] if is_word(word, "pub") => rest,
+        _ => field,
+    }
+}
+
+/// For each place where a type names the parameter, whether that is to name an associated type of it.
+fn uses(ty: &[TokenTree], parameter: &str) -> Vec<bool> {
+    let at = |(index, token): (usize, &TokenTree)| match token {
+        TokenTree::Group(group) => uses(&flatten(group.stream()), parameter),
+        _ if is_word(token, parameter) => {
+            vec![ty.get(index + 1).is_some_and(|next| is_punct(next, ':') || is_word(next, "as"))]
+        }
+        _ => Vec::new(),
+    };
+    ty.iter().enumerate().flat_map(at).collect()
 }
 
 fn constraints(attributes: &[Attribute]) -> Vec<TokenStream> {

@@ -22,3 +22,16 @@ fn invariants_reach_into_containers() { //~ PROVEN
     let number = Number { digits: [digit(a), digit(b), digit(c)], carry: has_carry.then_some((true, digit(d))), rest };
     assert_eq!(number.is_safe(), a < 10 && b < 10 && c < 10 && (d < 10 || !has_carry) && e < 10);
 }
+
+trait Family { type Member; }
+struct Bytes;
+impl Family for Bytes { type Member = u8; }
+#[derive(Arbitrary, Invariant)]
+struct Members<F: Family>(pub(crate) F::Member, pub (Option<<F as Family>::Member>, bool));
+#[derive(kani::BoundedArbitrary)]
+struct Crowd<F: Family> { #[bounded] pub(crate) all: Vec<F::Member>, pub first: F::Member }
+#[kani::proof]
+fn fields_may_have_associated_types() { //~ VIOLATED assertion replayed
+    let (members, crowd) = (kani::any::<Members<Bytes>>(), kani::bounded_any::<Crowd<Bytes>, 1>());
+    assert!(!members.is_safe() || members.0 != 3 || members.1.0 != Some(4) || crowd.all != [5]);
+}
