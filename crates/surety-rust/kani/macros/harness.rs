@@ -144,9 +144,12 @@ impl Harness {
         let (body, end) = (function.body.span(), function.body.span().end());
         // A macro that is given the name has the body somewhere else.
         let is_in_place = body.file() == span.file() && (span.line()..span.line() + 3).contains(&body.line());
+        let is_associated = file.with_extension("associated").exists();
+        // No test can be put after a harness in an `impl`.
+        let is_in_place = is_in_place && !is_associated;
         let description = [
             ("name", name.trim_start_matches("r#").to_owned()),
-            ("key", key.into_owned()),
+            ("key", key.to_string()),
             ("file", span.file()),
             ("line", span.line().to_string()),
             ("end", if is_in_place { format!("{} {}", end.line(), end.column()) } else { String::new() }),
@@ -155,19 +158,32 @@ impl Harness {
             ("refusal", refusal.to_owned()),
         ];
         let description = description.map(|(key, value)| format!("{key} {value}\n")).concat();
-        let callee = TokenStream::from(function.name.clone());
+        let callee = code_at(span, if is_associated { "Self::#0" } else { "#0" }, &[function.name.clone().into()]);
         let call = match (function.is_async, self.schedule.clone()) {
             (false, _) => code_at(span, "#0()", &[callee]),
             (true, None) => code_at(span, "__kani::block_on(#0())", &[callee]),
             (true, Some(schedule)) => code_at(span, "__kani::block_on_with_spawn(#0(), #1)", &[callee, schedule]),
         };
         let unwind = self.unwind.clone().map_or(code("0", &[]), |bound| code("(#0) as usize + 1", &[bound]));
-        let template = "const _: () = {
-            fn __surety_entry() { __kani::internal::begin(); let _ = unsafe { #0 }; }
-            #[used]
+        let template = "#[used]
             static __SURETY_HARNESS: __kani::internal::Harness =
-                __kani::internal::Harness::new(__surety_entry, #1, #2, __kani::internal::std::include!(#3));
-        };";
-        code_at(span, template, &[call, unwind, string(&description), string(&file.to_string_lossy())])
+                __kani::internal::Harness::new(__surety_entry, #0, #1, __kani::internal::std::include!(#2));";
+        let record = code_at(span, template, &[unwind, string(&description), string(&file.to_string_lossy())]);
+        let template = if is_associated {
+            // A static cannot name `Self`, so it finds the function that does by its symbol.
+            let symbol = format!("__surety_entry_{}", key.replace('-', "_"));
+            format!(
+                "#[unsafe(no_mangle)] fn {symbol}() {{
+                    unsafe extern \"Rust\" {{ safe fn {symbol}(); }}
+                    fn __surety_entry() {{ __kani::internal::begin(); {symbol}() }}
+                    #1
+                    let _ = unsafe {{ #0 }};
+                }}"
+            )
+        } else {
+            "const #2: () = { fn __surety_entry() { __kani::internal::begin(); let _ = unsafe { #0 }; } #1 };".into()
+        };
+        // In an `impl`, rustc refuses the `_`. Surety tells by its place which harness to mark as associated.
+        code_at(span, &template, &[call, record, code_at(body, "_", &[])])
     }
 }

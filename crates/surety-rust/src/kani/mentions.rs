@@ -14,6 +14,8 @@ use std::path::{Path, PathBuf};
 const FOUND: [&str; 7] = ["E0040", "E0282", "E0283", "E0284", "E0603", "E0624", "E0658"];
 /// Errors that say that a name was not found.
 const MISSING: [&str; 7] = ["", "E0405", "E0412", "E0425", "E0432", "E0433", "E0531"];
+/// What rustc says of the unnamed constant beside a harness in an `impl`. It has no code.
+const IN_IMPL: &str = "`const` items in this context need a name";
 const MISMATCH: &str = "E0308";
 const PRIVATE: [&str; 2] = ["E0603", "E0624"];
 /// Each such function has a result type of its own, which its callers were compiled for.
@@ -78,15 +80,20 @@ impl Mentions {
     }
 
     /// If the error is about an item that our `kani` crate lacks, has the macro leave out the harnesses that hold it.
+    /// If it shows that they are in an `impl`, tells the macro so.
     fn refuse_harnesses(&self, error: &Diagnostic, files: &BTreeMap<String, String>) -> Result<bool, Error> {
         let summary = error.summary();
         let is_about_kani = summary.contains("`kani") || summary.contains("kani`");
-        if !is_about_kani || !MISSING.contains(&error.code()) {
+        let extension = if summary.contains(IN_IMPL) {
+            "associated"
+        } else if is_about_kani && MISSING.contains(&error.code()) {
+            "refused"
+        } else {
             return Ok(false);
-        }
+        };
         let mut has_changed = false;
         for (name, text) in files {
-            let marker = self.folder.join(name).with_extension("refused");
+            let marker = self.folder.join(name).with_extension(extension);
             if !marker.exists() && error.places().into_iter().any(|place| holds(text, place) == Some(true)) {
                 write(&marker, &summary)?;
                 has_changed = true;

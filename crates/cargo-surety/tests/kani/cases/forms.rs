@@ -35,3 +35,14 @@ fn fields_may_have_associated_types() { //~ VIOLATED assertion replayed
     let (members, crowd) = (kani::any::<Members<Bytes>>(), kani::bounded_any::<Crowd<Bytes>, 1>());
     assert!(!members.is_safe() || members.0 != 3 || members.1.0 != Some(4) || crowd.all != [5]);
 }
+
+struct Suite;
+impl Suite {
+    const LIMIT: u8 = 9;
+    #[kani::proof]
+    fn harness_in_an_impl() { assert!(kani::any::<u8>() % 9 < Self::LIMIT); } //~ PROVEN
+    #[kani::proof]
+    async fn failing_harness_in_an_impl() { assert!(kani::any::<u8>() != Self::LIMIT); } //~ VIOLATED assertion replayed
+    #[kani::proof_for_contract(less)]
+    fn contract_harness_in_an_impl() { less(kani::any()); } //~ PROVEN
+}
