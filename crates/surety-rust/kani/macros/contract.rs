@@ -23,6 +23,22 @@ pub fn expand(first: Attribute, mut function: Function) -> Result<TokenStream, S
     Ok(function.with_body(stream(inner_attributes).into_iter().chain(checked).collect()))
 }
 
+/// With no body, nothing checks the contract. Lest that pass unseen, it is listed as a harness that is unsupported.
+pub fn on_declaration(declaration: &[TokenTree]) -> Result<TokenStream, String> {
+    let mut function = Function::parse(code("#0 {}", &[stream(declaration)]))?;
+    function.take_attributes(|attribute| NAMES.contains(&attribute.name()));
+    let attributes = function.attributes.iter().map(|attribute| attribute.tokens.clone()).collect();
+    let record = crate::harness::unsupported("contract", function.name.span(), "a contract on a function with no body");
+    let joint = match &function.signature[..] {
+        [.., last] if is_punct(last, ',') || is_word(last, "where") => "",
+        signature if signature.iter().any(|token| is_word(token, "where")) => ",",
+        _ => "where",
+    };
+    // A bound is the one place for an item that traits and `extern` blocks both have.
+    let template = format!("#0 #1 {joint} [(); {{ #2 0 }}]:;");
+    Ok(code(&template, &[attributes, stream(&function.signature), record]))
+}
+
 fn checked_body(clauses: &[Attribute], function: &Function, body: TokenStream) -> TokenStream {
     let named = |name: &'static str| clauses.iter().filter(move |clause| clause.name() == name);
     let is_recursive = named("recursion").next().is_some();

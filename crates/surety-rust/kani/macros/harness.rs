@@ -5,7 +5,7 @@
 
 use crate::function::{Attribute, Function};
 use crate::tokens::{code, code_at, flatten, is_punct, is_word, split_list, stream, string, text};
-use proc_macro::{TokenStream, TokenTree};
+use proc_macro::{Span, TokenStream, TokenTree};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -82,6 +82,21 @@ pub fn stub_set(input: TokenStream) -> Result<TokenStream, String> {
         pub(crate) use __kani_set_{name} as #0;"
     );
     Ok(code(&template, &[name.clone().into(), attributes]))
+}
+
+/// The static for a harness that only reports what Surety lacks, if harnesses are being collected.
+pub fn unsupported(name: &str, span: Span, what: &str) -> TokenStream {
+    if std::env::var_os("SURETY_HARNESSES").is_none() {
+        return TokenStream::new();
+    }
+    let (file, line) = (span.file(), span.line());
+    let description = format!(
+        "name {name}\nkey \nfile {file}\nline {line}\nend \nis_async false\nshould_panic false\nrefusal {what}\n"
+    );
+    let template = "fn __surety_entry() {}
+        #[used]
+        static __SURETY_HARNESS: __kani::internal::Harness = __kani::internal::Harness::new(__surety_entry, 0, #0, &[]);";
+    code_at(span, template, &[string(&description)])
 }
 
 fn without_body(mut function: Function, why: &str) -> TokenStream {

@@ -35,7 +35,10 @@ fn on_harness(first: function::Attribute, item: TokenStream) -> Result<TokenStre
 }
 
 fn on_function(first: function::Attribute, item: TokenStream) -> Result<TokenStream, String> {
-    contract::expand(first, function::Function::parse(item)?)
+    match &tokens::flatten(item.clone())[..] {
+        [declaration @ .., end] if tokens::is_punct(end, ';') => contract::on_declaration(declaration),
+        _ => contract::expand(first, function::Function::parse(item)?),
+    }
 }
 
 #[cfg_attr(surety_build, proc_macro)]

@@ -46,3 +46,20 @@ impl Suite {
     #[kani::proof_for_contract(less)]
     fn contract_harness_in_an_impl() { less(kani::any()); } //~ PROVEN
 }
+
+trait Scales {
+    #[kani::requires(factor > 0)]
+    #[kani::ensures(|scaled| *scaled > 0)]
+    fn scale(&self, factor: u8) -> u8; //~ UNSUPPORTED
+    #[kani::requires(true)]
+    fn convert<T>(&self) where T: Copy, Self: Sized; //~ UNSUPPORTED
+}
+impl Scales for u8 { fn scale(&self, factor: u8) -> u8 { factor } fn convert<T: Copy>(&self) {} }
+extern "C" {
+    #[kani::requires(value > i32::MIN)]
+    fn abs(value: i32) -> i32; //~ UNSUPPORTED
+}
+#[kani::proof]
+fn declared_contract_stops_no_other_harness() { assert!((&1_u8 as &dyn Scales).scale(2) == 2); } //~ PROVEN
+#[kani::proof_for_contract(<u8 as Scales>::scale)]
+fn declared_contract_is_not_inherited() { 1.scale(kani::any()); } //~ UNSUPPORTED
