@@ -112,8 +112,14 @@ macro_rules! cover {
         $crate::cover!($condition, concat!("cover condition: ", stringify!($condition)))
     };
     ($condition:expr, $message:expr $(,)?) => {{
-        let (holds, message): (bool, &'static str) = ($condition, $message);
-        unsafe { $crate::internal::__surety_cover(holds, message.as_ptr(), message.len()) }
+        let holds: bool = $condition;
+        if $crate::contract::is_running() {
+            // The engine lists a cover that no path reaches by the constant message beside its hook.
+            $crate::contract::call(|| {
+                let message: &'static str = $message;
+                unsafe { $crate::internal::__surety_cover(holds, message.as_ptr(), message.len()) }
+            })
+        }
     }};
 }
 

@@ -63,3 +63,8 @@ extern "C" {
 fn declared_contract_stops_no_other_harness() { assert!((&1_u8 as &dyn Scales).scale(2) == 2); } //~ PROVEN
 #[kani::proof_for_contract(<u8 as Scales>::scale)]
 fn declared_contract_is_not_inherited() { 1.scale(kani::any()); } //~ UNSUPPORTED
+
+const fn covered(value: u8) -> u8 { kani::cover!(value == 1); value }
+const ONE: u8 = covered(1);
+#[kani::proof]
+fn cover_in_a_const_fn() { covered(kani::any()); assert_eq!(ONE, 1); } //~ PROVEN
