@@ -6,7 +6,7 @@
 pub use crate::unstable::{call, is_running};
 
 use crate::internal::demand;
-use crate::unstable::{havoc_of, size_behind};
+use crate::unstable::{buffer_of, havoc_of, size_behind};
 use crate::{assume, hooks};
 use std::mem::{ManuallyDrop, MaybeUninit};
 
@@ -205,6 +205,17 @@ impl Target {
     pub fn of<P: Pointer>(place: &P) -> Target {
         let pointer = place.pointer();
         Target { start: pointer as *mut u8, bytes: size_behind(pointer), havoc: havoc_of::<P::Pointee>() }
+    }
+
+    /// A parameter itself. Only its owner can see it, so a stub leaves it alone.
+    pub fn variable<T>(parameter: &T) -> Target {
+        Target { start: (&raw const *parameter).cast_mut().cast(), bytes: size_of::<T>(), havoc: |_, _| {} }
+    }
+
+    /// The allocation that a parameter owns, if its type is known to own one. A stub may free that.
+    pub fn buffer<T>(parameter: &T) -> Target {
+        let (start, bytes) = buffer_of(parameter);
+        Target { start: start.cast_mut(), bytes, havoc: |_, _| {} }
     }
 }
 

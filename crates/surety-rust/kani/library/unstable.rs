@@ -101,6 +101,46 @@ pub fn havoc_of<T: ?Sized>() -> unsafe fn(*mut u8, usize) {
     <std::marker::PhantomData<T> as Havoc>::havoc
 }
 
+/// Every type has this.
+pub trait Owner {
+    /// The start and the size of the allocation that the value alone owns.
+    fn buffer(&self) -> (*const u8, usize);
+}
+
+#[cfg(surety_build)]
+items! {
+    impl<T> Owner for T {
+        default fn buffer(&self) -> (*const u8, usize) {
+            (std::ptr::null(), 0)
+        }
+    }
+}
+
+impl<T> Owner for Vec<T> {
+    fn buffer(&self) -> (*const u8, usize) {
+        (self.as_ptr().cast(), self.capacity() * size_of::<T>())
+    }
+}
+
+impl Owner for String {
+    fn buffer(&self) -> (*const u8, usize) {
+        (self.as_ptr(), self.capacity())
+    }
+}
+
+impl<T: ?Sized> Owner for Box<T> {
+    fn buffer(&self) -> (*const u8, usize) {
+        ((&raw const **self).cast(), size_behind(&raw const **self))
+    }
+}
+
+pub fn buffer_of<T>(value: &T) -> (*const u8, usize) {
+    #[cfg(surety_build)]
+    return Owner::buffer(value);
+    #[cfg(not(surety_build))]
+    Owner::buffer(&Box::new(value))
+}
+
 /// Stands for a closure or a function, whose type has no name, as a generic argument of a stub. Surety sends its calls
 /// to the one that `ID` names.
 pub struct Closure<const ID: u64, A, R>(std::marker::PhantomData<fn(A) -> R>);

@@ -64,11 +64,12 @@ fn checked_body(clauses: &[Attribute], function: &Function, body: TokenStream) -
         steps.push(code(&format!("let __kani_old_{index} = __kani_call.old(|| #0);"), &[value]));
     }
     let body = with_own_parameters(function, body);
+    let parameters = parameters(function, &named("ensures").map(|clause| text(&clause.arguments)).collect::<Vec<_>>());
     steps.push(if function.is_async {
         let annotation = written_result(function).map(|result| code(": #0", &[result])).unwrap_or_default();
         code("__kani_call.expect_no_frame(); let __kani_result #0 = async { #1 }.await;", &[annotation, body])
     } else {
-        let targets = named("modifies").map(targets).collect();
+        let targets = named("modifies").map(targets).chain(parameters.iter().map(Parameter::targets)).collect();
         let template = "let __kani_targets = __kani_call.modifies(|| [#0]);
             let __kani_result = __kani_call.run(__kani_targets, || #1 { #2 });";
         code(template, &[targets, closure_result(function), body])
@@ -80,6 +81,56 @@ fn targets(clause: &Attribute) -> TokenStream {
     let tokens = trees(clause.arguments.clone());
     let target = |place| code_at(clause.span, "__kani::contract::Target::of(&(#0)),", &[stream(place)]);
     split_list(&tokens).into_iter().map(target).collect()
+}
+
+/// What becomes of a parameter around the body.
+enum Parameter {
+    /// It has no destructor, and nothing in it can be written.
+    Plain,
+    /// The body has its own copy.
+    Mutable(TokenTree),
+    /// No postcondition names it, so nothing can tell what the body does to it.
+    Unseen(TokenTree),
+    /// It lasts until the function returns.
+    Kept,
+}
+
+impl Parameter {
+    /// What the function owns through it, and so may write.
+    fn targets(&self) -> TokenStream {
+        let (template, name) = match self {
+            Parameter::Mutable(name) => ("__kani::contract::Target::buffer(&#0),", name),
+            Parameter::Unseen(name) => {
+                ("__kani::contract::Target::variable(&#0), __kani::contract::Target::buffer(&#0),", name)
+            }
+            Parameter::Plain | Parameter::Kept => return TokenStream::new(),
+        };
+        code(template, &[name.clone().into()])
+    }
+}
+
+fn parameters(function: &Function, postconditions: &[String]) -> Vec<Parameter> {
+    const PLAIN: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool char";
+    // By their text, since a format string can name a variable too.
+    let is_seen = |name: &TokenTree| {
+        let mut words =
+            postconditions.iter().flat_map(|clause| clause.split(|c: char| !c.is_alphanumeric() && c != '_'));
+        words.any(|word| word == name.to_string().trim_start_matches("r#"))
+    };
+    let read = |tokens| {
+        let (attributes, tokens) = Attribute::split(tokens);
+        match split_parameter(tokens) {
+            ([first, ..], []) | (_, [first, ..]) if is_punct(first, '&') || is_punct(first, '*') => Parameter::Plain,
+            (_, [only]) if PLAIN.split(' ').any(|name| is_word(only, name)) => Parameter::Plain,
+            _ if attributes.iter().any(|attribute| attribute.name().starts_with("cfg")) => Parameter::Kept,
+            ([word, name], _) if is_word(word, "mut") => Parameter::Mutable(name.clone()),
+            ([name @ TokenTree::Ident(_)], _) if !is_word(name, "_") && !is_seen(name) => {
+                Parameter::Unseen(name.clone())
+            }
+            _ => Parameter::Kept,
+        }
+    };
+    split_list(&function.parameters).into_iter().map(read).collect()
 }
 
 /// Replaces each `old(value)` with a variable, and adds the value to the list.
