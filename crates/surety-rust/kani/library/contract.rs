@@ -155,6 +155,16 @@ impl Call {
     }
 }
 
+/// Unlike a plain call, this lets the closure return what it has borrowed.
+pub fn once<R>(closure: impl FnOnce() -> R) -> R {
+    closure()
+}
+
+/// Never called. To the compiler it moves the value, and leaves it to the code that follows too.
+pub fn consume<T>(_: T) -> ! {
+    unreachable!()
+}
+
 fn run_in_frame<R, F: FnOnce() -> R>(name: &'static str, targets: &[Target], body: F) -> R {
     /// Its variables are newer than the frame, and so may be written.
     #[inline(never)]

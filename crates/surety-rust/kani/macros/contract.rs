@@ -12,6 +12,7 @@ pub fn expand(first: Attribute, mut function: Function) -> Result<TokenStream, S
     if crate::is_for_check() {
         return Ok(function.with_body(function.body.stream()));
     }
+    name_wildcards(&mut function);
     let body = trees(function.body.stream());
     let (inner_attributes, body) = split_inner_attributes(&body);
     let mut checked = checked_body(&clauses, &function, stream(body));
@@ -65,14 +66,20 @@ fn checked_body(clauses: &[Attribute], function: &Function, body: TokenStream) -
     }
     let body = with_own_parameters(function, body);
     let parameters = parameters(function, &named("ensures").map(|clause| text(&clause.arguments)).collect::<Vec<_>>());
+    let claim = claim(&parameters);
     steps.push(if function.is_async {
         let annotation = written_result(function).map(|result| code(": #0", &[result])).unwrap_or_default();
-        code("__kani_call.expect_no_frame(); let __kani_result #0 = async { #1 }.await;", &[annotation, body])
+        code(
+            "__kani_call.expect_no_frame(); let __kani_result #0 = async { #1 { #2 } }.await;",
+            &[annotation, claim, body],
+        )
     } else {
         let targets = named("modifies").map(targets).chain(parameters.iter().map(Parameter::targets)).collect();
         let template = "let __kani_targets = __kani_call.modifies(|| [#0]);
-            let __kani_result = __kani_call.run(__kani_targets, || #1 { #2 });";
-        code(template, &[targets, closure_result(function), body])
+            __kani_call.run(__kani_targets, || #1 { #2 })";
+        let run = code(template, &[targets, closure_result(function), body]);
+        let template = if claim.is_empty() { "{ #1 }" } else { "__kani::contract::once(|| { #0 #1 })" };
+        code(&format!("let __kani_result = {template};"), &[claim, run])
     });
     steps.into_iter().chain(postconditions).chain([code("__kani_result", &[])]).collect()
 }
@@ -106,6 +113,29 @@ impl Parameter {
             Parameter::Plain | Parameter::Kept => return TokenStream::new(),
         };
         code(template, &[name.clone().into()])
+    }
+}
+
+/// Has the closure around it own parameters, so that they are dropped before the postconditions are checked.
+///
+/// A closure drops them in the order that it names them. Those before one that is kept must wait for that one.
+fn claim(parameters: &[Parameter]) -> TokenStream {
+    let last = parameters.iter().rev().take_while(|parameter| !matches!(parameter, Parameter::Kept));
+    let claim = |parameter: &Parameter| match parameter {
+        Parameter::Unseen(name) => Some(code("if false { __kani::contract::consume(#0) }", &[name.clone().into()])),
+        _ => None,
+    };
+    last.filter_map(claim).collect()
+}
+
+/// A parameter with no name could not be dropped early.
+fn name_wildcards(function: &mut Function) {
+    let named = |(index, tokens): (usize, &[TokenTree])| match split_parameter(tokens) {
+        ([wildcard], ty) if is_word(wildcard, "_") => code(&format!("__kani_parameter_{index}: #0,"), &[stream(ty)]),
+        _ => code("#0,", &[stream(tokens)]),
+    };
+    if function.parameters.iter().any(|token| is_word(token, "_")) {
+        function.set_parameters(split_list(&function.parameters).into_iter().enumerate().map(named).collect());
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Function {
     pub is_async: bool,
     pub is_generic: bool,
     pub parameters: Tokens,
+    /// Where they are in the signature.
+    parameters_at: usize,
     /// Empty if it is left out.
     pub result: Tokens,
     pub body: Group,
@@ -83,6 +85,7 @@ impl Function {
             is_async: has_qualifier("async"),
             is_generic: !generics.is_empty(),
             parameters: flatten(inside(parameters, Delimiter::Parenthesis)?),
+            parameters_at: signature.len() - rest.len() - 1,
             result: rest[..before_where].get(2..).unwrap_or_default().to_vec(),
             signature: signature.to_vec(),
             body: body.clone(),
@@ -94,6 +97,11 @@ impl Function {
         let taken;
         (taken, self.attributes) = std::mem::take(&mut self.attributes).into_iter().partition(test);
         taken
+    }
+
+    pub fn set_parameters(&mut self, parameters: TokenStream) {
+        self.signature[self.parameters_at] = Group::new(Delimiter::Parenthesis, parameters.clone()).into();
+        self.parameters = flatten(parameters);
     }
 
     /// The function as it stands, with this body.

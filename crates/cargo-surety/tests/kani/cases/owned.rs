@@ -27,3 +27,35 @@ fn what_they_borrow_may_not() { through(vec![&mut 0]); } //~ VIOLATED frame-writ
 fn shared(cell: std::rc::Rc<Cell<u8>>) { cell.set(1) }
 #[kani::proof_for_contract(shared)]
 fn nor_what_they_share() { shared(Default::default()); } //~ VIOLATED frame-write
+
+struct Guard<'a>(&'a Cell<u8>, u8);
+impl Drop for Guard<'_> { fn drop(&mut self) { self.0.set(self.1) } }
+impl Guard<'_> {
+    #[kani::ensures(|_| flag.get() == 0)]
+    fn release(self, flag: &Cell<u8>) {}
+}
+#[kani::proof_for_contract(Guard::release)]
+fn postcondition_sees_the_receiver_dropped() { let flag = Cell::new(0); Guard(&flag, 1).release(&flag); } //~ VIOLATED postcondition replayed
+#[kani::ensures(|_| flag.get() == 1 + extra)]
+fn release_both(flag: &Cell<u8>, _: Guard, second: Guard, extra: u8) { assert!(second.1 == 2 && flag.get() == 0) }
+#[kani::proof_for_contract(release_both)]
+fn last_parameter_is_dropped_first() { let flag = Cell::new(0); release_both(&flag, Guard(&flag, 1), Guard(&flag, 2), 0); } //~ PROVEN
+#[kani::ensures(|_| second.1 == 2)]
+fn keep_second(first: Guard, second: Guard) {}
+#[kani::proof]
+fn even_if_a_postcondition_needs_it() { //~ PROVEN
+    let flag = Cell::new(0);
+    keep_second(Guard(&flag, 1), Guard(&flag, 2));
+    assert!(flag.get() == 1);
+}
+#[kani::ensures(|_| flag.get() == 1)]
+async fn release_later(flag: &Cell<u8>, first: Guard<'_>, second: Guard<'_>) {}
+#[kani::proof]
+async fn likewise_in_an_async_fn() { let flag = Cell::new(0); release_later(&flag, Guard(&flag, 1), Guard(&flag, 2)).await; } //~ PROVEN
+#[kani::requires(true)]
+fn read(number: std::rc::Rc<u8>) -> u8 { *number }
+#[kani::proof_for_contract(read)]
+fn their_destructors_need_no_frame() { read(Default::default()); } //~ PROVEN
+#[kani::proof]
+#[kani::stub_verified(read)]
+fn since_a_stub_runs_them() { let number = std::rc::Rc::new(0); read(number.clone()); assert!(std::rc::Rc::strong_count(&number) == 1); } //~ PROVEN
