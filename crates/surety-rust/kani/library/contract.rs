@@ -124,7 +124,7 @@ impl Call {
     pub fn run<R, const N: usize>(self, targets: Option<[Target; N]>, body: impl FnOnce() -> R) -> R {
         match (self.mode, targets) {
             (Mode::Prove, Some(targets)) => run_in_frame(self.name, &targets, body),
-            (Mode::Replace, Some(targets)) => havoc(&targets),
+            (Mode::Replace, Some(targets)) => havoc(&targets, body),
             _ => body(),
         }
     }
@@ -187,14 +187,21 @@ fn run_in_frame<R, F: FnOnce() -> R>(name: &'static str, targets: &[Target], bod
     }
 }
 
-fn havoc<R>(targets: &[Target]) -> R {
+fn havoc<R, F>(targets: &[Target], body: F) -> R {
     let mut result = MaybeUninit::<R>::uninit();
     unsafe {
         // With no bytes, this only marks the path as one that no real run need take.
         hooks::__surety_scramble(result.as_mut_ptr().cast(), 0);
+        // The body owns the parameters that it moves, and the contract does not say whether it drops them.
+        let drops = std::mem::needs_drop::<F>() && hooks::__surety_fork(2) == 0;
+        if drops {
+            drop(body)
+        } else {
+            std::mem::forget(body)
+        }
         for_each(targets, |target| {
             // A null pointer names no place.
-            if !target.start.is_null() {
+            if !target.start.is_null() && (!drops || hooks::__surety_room(target.start, false) >= 0) {
                 (target.havoc)(target.start, target.bytes);
             }
         });

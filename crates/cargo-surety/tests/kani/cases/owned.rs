@@ -59,3 +59,17 @@ fn their_destructors_need_no_frame() { read(Default::default()); } //~ PROVEN
 #[kani::proof]
 #[kani::stub_verified(read)]
 fn since_a_stub_runs_them() { let number = std::rc::Rc::new(0); read(number.clone()); assert!(std::rc::Rc::strong_count(&number) == 1); } //~ PROVEN
+
+#[kani::requires(true)]
+fn disarm(guard: Guard) { std::mem::forget(guard) }
+#[kani::proof]
+#[kani::stub_verified(disarm)]
+fn stub_may_keep_what_the_body_moves() { let flag = Cell::new(0); disarm(Guard(&flag, 1)); assert!(flag.get() == 1); } //~ VIOLATED assertion
+#[kani::modifies(&*number)]
+fn spend(mut number: Box<u8>) { *number = 1 }
+#[kani::proof]
+#[kani::stub_verified(spend)]
+fn or_may_free_it() { let number = Box::new(0); let place = &raw const *number; spend(number); assert!(unsafe { *place } <= 255); } //~ VIOLATED use-after-free
+#[kani::proof]
+#[kani::stub_verified(spend)]
+fn and_then_does_not_write_it() { spend(Box::new(0)); } //~ PROVEN
