@@ -93,6 +93,13 @@ impl<T: Arbitrary> Havoc for [T] {
     }
 }
 
+impl Havoc for str {
+    unsafe fn havoc(start: *mut u8, bytes: usize) {
+        unsafe { crate::arbitrary::fill(start, bytes) };
+        crate::assume(std::str::from_utf8(unsafe { std::slice::from_raw_parts(start, bytes) }).is_ok());
+    }
+}
+
 /// The function that overwrites a `T`.
 pub fn havoc_of<T: ?Sized>() -> unsafe fn(*mut u8, usize) {
     #[cfg(surety_build)]

@@ -177,3 +177,12 @@ fn null_target_is_left_alone() { unsafe { report(std::ptr::null_mut()) } } //~ P
 fn last_of(items: Vec<u8>) -> Option<u8> { items.last().copied() }
 #[kani::proof_for_contract(last_of)]
 fn old_value_may_be_consumed() { last_of(kani::vec::any_vec::<u8, 2>()); } //~ PROVEN
+
+#[kani::modifies(text)]
+fn shout(text: &mut str) { text.make_ascii_uppercase() }
+#[kani::proof]
+#[kani::stub_verified(shout)]
+fn stub_makes_any_text() { let mut text = String::from("ab"); shout(&mut text); assert!(text != "é"); } //~ VIOLATED assertion
+#[kani::proof]
+#[kani::stub_verified(shout)]
+fn stub_makes_only_text() { let mut text = String::from("a"); shout(&mut text); assert!(text.is_ascii()); } //~ PROVEN
