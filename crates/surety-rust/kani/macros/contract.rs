@@ -64,8 +64,8 @@ fn checked_body(clauses: &[Attribute], function: &Function, body: TokenStream) -
     for (index, value) in old_values.into_iter().enumerate() {
         steps.push(code(&format!("let __kani_old_{index} = __kani_call.old(|| #0);"), &[value]));
     }
-    let body = with_own_parameters(function, body);
     let parameters = parameters(function, &named("ensures").map(|clause| text(&clause.arguments)).collect::<Vec<_>>());
+    let body = with_own_parameters(function, &parameters, body);
     let claim = claim(&parameters);
     steps.push(if function.is_async {
         let annotation = written_result(function).map(|result| code(": #0", &[result])).unwrap_or_default();
@@ -153,6 +153,7 @@ fn parameters(function: &Function, postconditions: &[String]) -> Vec<Parameter> 
             ([first, ..], []) | (_, [first, ..]) if is_punct(first, '&') || is_punct(first, '*') => Parameter::Plain,
             (_, [only]) if PLAIN.split(' ').any(|name| is_word(only, name)) => Parameter::Plain,
             _ if attributes.iter().any(|attribute| attribute.name().starts_with("cfg")) => Parameter::Kept,
+            ([_, name], _) if is_word(name, "self") && !is_seen(name) => Parameter::Unseen(name.clone()),
             ([word, name], _) if is_word(word, "mut") => Parameter::Mutable(name.clone()),
             ([name @ TokenTree::Ident(_)], _) if !is_word(name, "_") && !is_seen(name) => {
                 Parameter::Unseen(name.clone())
@@ -188,15 +189,21 @@ fn take_old_values(clause: TokenStream, values: &mut Vec<TokenStream>) -> TokenS
 
 /// Gives the body its own copy of each `mut` parameter. Clauses then see the value on entry, and assigning to it is no
 /// write outside the frame.
-fn with_own_parameters(function: &Function, mut body: TokenStream) -> TokenStream {
+fn with_own_parameters(function: &Function, parameters: &[Parameter], mut body: TokenStream) -> TokenStream {
     let mut copies = TokenStream::new();
-    for parameter in split_list(&function.parameters) {
-        let (_, parameter) = Attribute::split(parameter);
-        let (pattern, ty) = split_parameter(parameter);
+    for (tokens, parameter) in split_list(&function.parameters).into_iter().zip(parameters) {
+        let (attributes, tokens) = Attribute::split(tokens);
+        let (pattern, ty) = split_parameter(tokens);
         let is_borrow = matches!(pattern, [_, _])
             && ty.first().is_some_and(|first| is_punct(first, '&'))
             && ty.iter().take(4).any(|token| is_word(token, "mut"));
         for name in mutable_bindings(pattern) {
+            // This is `self`, and format strings would miss a new name for it.
+            if let Parameter::Unseen(_) = parameter {
+                copies.extend(claim(std::slice::from_ref(parameter)));
+                continue;
+            }
+            copies.extend(attributes.iter().map(|attribute| attribute.tokens.clone()));
             let mut copy = name.clone();
             if is_word(&name, "self") {
                 copy = Ident::new("__surety_self", name.span()).into();

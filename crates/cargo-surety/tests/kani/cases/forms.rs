@@ -68,3 +68,12 @@ const fn covered(value: u8) -> u8 { kani::cover!(value == 1); value }
 const ONE: u8 = covered(1);
 #[kani::proof]
 fn cover_in_a_const_fn() { covered(kani::any()); assert_eq!(ONE, 1); } //~ PROVEN
+
+#[derive(Arbitrary, Clone, Copy, Debug)]
+struct Counter(u8);
+impl Counter {
+    #[kani::ensures(|count| *count == 1)]
+    fn restart(mut self, #[cfg(any())] mut step: u8) -> u8 { use std::fmt::{self}; self.0 = 1; println!("{self:?}"); self.0 }
+}
+#[kani::proof_for_contract(Counter::restart)]
+fn body_may_name_a_mutable_receiver_in_any_way() { kani::any::<Counter>().restart(); } //~ PROVEN
