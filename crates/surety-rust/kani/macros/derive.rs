@@ -122,20 +122,22 @@ impl Type {
         code(&format!("#[automatically_derived] impl<#0> __kani::{name} for #1<#2> where #3 #4 {{ #5 }}"), &parts)
     }
 
-    /// A field with an associated type of the parameter needs a bound of its own. The parameter may then need none.
+    /// A field that is bounded, or has an associated type, gets a bound of its own. The parameter may then need none.
     fn bounds(&self, parameter: &TokenTree, name: &str, bound: &str) -> TokenStream {
-        let (mut bounds, mut is_projected, mut is_used) = (TokenStream::new(), false, false);
+        let (mut bounds, mut is_covered, mut is_used) = (TokenStream::new(), false, false);
         for field in self.variants.iter().flat_map(|variant| &variant.fields) {
             let uses = uses(&field.ty, &parameter.to_string());
-            is_used |= uses.contains(&false);
-            is_projected |= uses.contains(&true);
+            let is_bounded = field.is_bounded && name == "BoundedArbitrary";
+            let has_own_bound = uses.iter().any(|&is_associated| is_associated || is_bounded);
+            is_used |= uses.contains(&false) && !is_bounded;
+            is_covered |= has_own_bound;
             // A constraint on the whole asks for no field's invariant.
-            if uses.contains(&true) && (name != "Invariant" || self.constraints.is_empty()) {
-                let bound = if field.is_bounded { name } else { bound };
+            if has_own_bound && (name != "Invariant" || self.constraints.is_empty()) {
+                let bound = if is_bounded { name } else { bound };
                 bounds.extend(code(&format!("#0: __kani::{bound},"), &[stream(&field.ty)]));
             }
         }
-        if is_used || !is_projected {
+        if is_used || !is_covered {
             bounds.extend(code(&format!("#0: __kani::{bound},"), &[parameter.clone().into()]));
         }
         bounds

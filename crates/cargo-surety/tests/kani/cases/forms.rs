@@ -77,3 +77,8 @@ impl Counter {
 }
 #[kani::proof_for_contract(Counter::restart)]
 fn body_may_name_a_mutable_receiver_in_any_way() { kani::any::<Counter>().restart(); } //~ PROVEN
+
+#[derive(kani::BoundedArbitrary)]
+struct Labelled<T> { #[bounded] inner: T, label: u8 }
+#[kani::proof]
+fn bounded_field_may_be_a_parameter() { assert!(kani::bounded_any::<Labelled<Vec<u8>>, 2>().inner.len() <= 2); } //~ PROVEN
