@@ -8,6 +8,8 @@
     feature(
         const_eval_select,
         core_intrinsics,
+        f16,
+        f128,
         fn_traits,
         generic_const_exprs,
         layout_for_ptr,
@@ -49,6 +51,11 @@ pub use invariant::Invariant;
 pub use kani_macros::*;
 pub use pointer::*;
 
+/// The trait, under its other path.
+pub mod bounded_arbitrary {
+    pub use crate::bounded::BoundedArbitrary;
+}
+
 /// The attributes of function contracts, under their other path.
 #[cfg(surety_build)]
 pub mod contracts {
@@ -84,6 +91,12 @@ pub const fn assert(condition: bool, message: &'static str) {
     } else if !condition {
         panic!("{}", message);
     }
+}
+
+/// Fails with this message.
+#[track_caller]
+pub const fn panic(message: &'static str) -> ! {
+    panic!("{}", message)
 }
 
 /// Asks whether the condition can hold here. The answer never fails a harness.

@@ -81,6 +81,24 @@ items! {
     }
 }
 
+// These are inline, so that only a crate that uses them has these types in its IR.
+#[cfg(surety_build)]
+items! {
+    impl Arbitrary for f16 {
+        #[inline]
+        fn any() -> f16 {
+            f16::from_bits(crate::any())
+        }
+    }
+
+    impl Arbitrary for f128 {
+        #[inline]
+        fn any() -> f128 {
+            f128::from_bits(crate::any())
+        }
+    }
+}
+
 impl<T: Arbitrary> Havoc for T {
     unsafe fn havoc(start: *mut u8, _: usize) {
         unsafe { start.cast::<T>().write_unaligned(T::any()) }

@@ -1,5 +1,8 @@
 // Rarer forms of the dialect. None of them may stop the crate from compiling.
 
+#![feature(f16, f128)]
+
+use kani::bounded_arbitrary::BoundedArbitrary;
 use kani::{Arbitrary, Invariant};
 
 #[kani::requires(value > 0,)]
@@ -82,3 +85,9 @@ fn body_may_name_a_mutable_receiver_in_any_way() { kani::any::<Counter>().restar
 struct Labelled<T> { #[bounded] inner: T, label: u8 }
 #[kani::proof]
 fn bounded_field_may_be_a_parameter() { assert!(kani::bounded_any::<Labelled<Vec<u8>>, 2>().inner.len() <= 2); } //~ PROVEN
+
+fn give_up() -> u8 { kani::panic("no more") }
+#[kani::proof]
+fn function_form_of_panic() { give_up(); } //~ VIOLATED assertion replayed
+#[kani::proof]
+fn unstable_floats() { let (half, quad): (f16, f128) = kani::any(); assert!(half == half || quad == quad); } //~ UNSUPPORTED
