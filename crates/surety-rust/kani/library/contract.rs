@@ -225,13 +225,19 @@ impl Target {
     }
 
     /// A parameter itself. Only its owner can see it, so a stub leaves it alone.
+    ///
+    /// It is empty if a destructor could see the writes, since a stub would run that without them.
     pub fn variable<T>(parameter: &T) -> Target {
-        Target { start: (&raw const *parameter).cast_mut().cast(), bytes: size_of::<T>(), havoc: |_, _| {} }
+        let bytes = if std::mem::needs_drop::<T>() { 0 } else { size_of::<T>() };
+        Target { start: (&raw const *parameter).cast_mut().cast(), bytes, havoc: |_, _| {} }
     }
 
     /// The allocation that a parameter owns, if its type is known to own one. A stub may free that.
-    pub fn buffer<T>(parameter: &T) -> Target {
-        let (start, bytes) = buffer_of(parameter);
+    ///
+    /// It is empty in the same case, which cannot arise where the body drops the parameter itself.
+    pub fn buffer<T>(parameter: &T, is_moved: bool) -> Target {
+        let (start, bytes, has_destructors) = buffer_of(parameter);
+        let bytes = if has_destructors && !is_moved { 0 } else { bytes };
         Target { start: start.cast_mut(), bytes, havoc: |_, _| {} }
     }
 }

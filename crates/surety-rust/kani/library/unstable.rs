@@ -128,38 +128,38 @@ pub fn havoc_of<T: ?Sized>() -> unsafe fn(*mut u8, usize) {
 
 /// Every type has this.
 pub trait Owner {
-    /// The start and the size of the allocation that the value alone owns.
-    fn buffer(&self) -> (*const u8, usize);
+    /// The start and the size of the allocation that the value alone owns, and whether its contents need dropping.
+    fn buffer(&self) -> (*const u8, usize, bool);
 }
 
 #[cfg(surety_build)]
 items! {
     impl<T> Owner for T {
-        default fn buffer(&self) -> (*const u8, usize) {
-            (std::ptr::null(), 0)
+        default fn buffer(&self) -> (*const u8, usize, bool) {
+            (std::ptr::null(), 0, false)
         }
     }
 }
 
 impl<T> Owner for Vec<T> {
-    fn buffer(&self) -> (*const u8, usize) {
-        (self.as_ptr().cast(), self.capacity() * size_of::<T>())
+    fn buffer(&self) -> (*const u8, usize, bool) {
+        (self.as_ptr().cast(), self.capacity() * size_of::<T>(), std::mem::needs_drop::<T>())
     }
 }
 
 impl Owner for String {
-    fn buffer(&self) -> (*const u8, usize) {
-        (self.as_ptr(), self.capacity())
+    fn buffer(&self) -> (*const u8, usize, bool) {
+        (self.as_ptr(), self.capacity(), false)
     }
 }
 
 impl<T: ?Sized> Owner for Box<T> {
-    fn buffer(&self) -> (*const u8, usize) {
-        ((&raw const **self).cast(), size_behind(&raw const **self))
+    fn buffer(&self) -> (*const u8, usize, bool) {
+        ((&raw const **self).cast(), size_behind(&raw const **self), std::mem::needs_drop::<T>())
     }
 }
 
-pub fn buffer_of<T>(value: &T) -> (*const u8, usize) {
+pub fn buffer_of<T>(value: &T) -> (*const u8, usize, bool) {
     #[cfg(surety_build)]
     return Owner::buffer(value);
     #[cfg(not(surety_build))]

@@ -106,9 +106,9 @@ impl Parameter {
     /// What the function owns through it, and so may write.
     fn targets(&self) -> TokenStream {
         let (template, name) = match self {
-            Parameter::Mutable(name) => ("__kani::contract::Target::buffer(&#0),", name),
+            Parameter::Mutable(name) => ("__kani::contract::Target::buffer(&#0, true),", name),
             Parameter::Unseen(name) => {
-                ("__kani::contract::Target::variable(&#0), __kani::contract::Target::buffer(&#0),", name)
+                ("__kani::contract::Target::variable(&#0), __kani::contract::Target::buffer(&#0, false),", name)
             }
             Parameter::Plain | Parameter::Kept => return TokenStream::new(),
         };

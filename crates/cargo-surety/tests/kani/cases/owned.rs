@@ -73,3 +73,14 @@ fn or_may_free_it() { let number = Box::new(0); let place = &raw const *number; 
 #[kani::proof]
 #[kani::stub_verified(spend)]
 fn and_then_does_not_write_it() { spend(Box::new(0)); } //~ PROVEN
+
+struct Fuse<'a> { is_armed: Cell<bool>, blown: &'a Cell<bool> }
+impl Drop for Fuse<'_> { fn drop(&mut self) { self.blown.set(self.is_armed.get()) } }
+#[kani::requires(true)]
+fn defuse(fuse: Fuse) { fuse.is_armed.set(false) }
+#[kani::proof_for_contract(defuse)]
+fn stub_would_drop_it_unwritten() { defuse(Fuse { is_armed: Cell::new(true), blown: &Cell::new(false) }); } //~ VIOLATED frame-write
+#[kani::requires(true)]
+fn defuse_boxed(fuse: Box<Fuse>) { fuse.is_armed.set(false) }
+#[kani::proof_for_contract(defuse_boxed)]
+fn likewise_in_a_box() { defuse_boxed(Box::new(Fuse { is_armed: Cell::new(true), blown: &Cell::new(false) })); } //~ VIOLATED frame-write
