@@ -60,7 +60,10 @@ impl Mentions {
         let files = self.files()?;
         let mut errors_by_line = BTreeMap::<_, Vec<_>>::new();
         let mut has_changed = false;
-        for error in diagnostics.iter().filter(|diagnostic| diagnostic.is_error()) {
+        // A harness in an `impl` causes other errors too, which the next round does not have.
+        let is_in_impl = |error: &Diagnostic| error.summary().contains(IN_IMPL);
+        let has_any_in_impl = diagnostics.iter().any(is_in_impl);
+        for error in diagnostics.iter().filter(|it| it.is_error() && is_in_impl(it) == has_any_in_impl) {
             let ours = |(file, line): (&str, usize)| Some((files.get_key_value(file.rsplit('/').next()?)?.0, line));
             match error.places().into_iter().find_map(ours) {
                 Some(place) => errors_by_line.entry(place).or_default().push(error),

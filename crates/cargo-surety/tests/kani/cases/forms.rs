@@ -43,7 +43,7 @@ struct Suite;
 impl Suite {
     const LIMIT: u8 = 9;
     #[kani::proof]
-    fn harness_in_an_impl() { assert!(kani::any::<u8>() % 9 < Self::LIMIT); } //~ PROVEN
+    fn kani_harness_in_an_impl() { assert!(kani::any::<u8>() % 9 < Self::LIMIT); } //~ PROVEN
     #[kani::proof]
     async fn failing_harness_in_an_impl() { assert!(kani::any::<u8>() != Self::LIMIT); } //~ VIOLATED assertion replayed
     #[kani::proof_for_contract(less)]
