@@ -50,7 +50,7 @@ pub fn expand(first: Attribute, mut function: Function) -> Result<TokenStream, S
         return Ok(function.with_body(function.body.stream()));
     }
     // The test runner's attributes would remove the function.
-    function.take_attributes(|attribute| attribute.path == ["test"]);
+    function.take_attributes(|attribute| attribute.name() == "test");
     let Some(folder) = std::env::var_os("SURETY_HARNESSES") else {
         return Ok(without_body(function, "a call to a harness of another crate"));
     };

@@ -91,3 +91,7 @@ fn give_up() -> u8 { kani::panic("no more") }
 fn function_form_of_panic() { give_up(); } //~ VIOLATED assertion replayed
 #[kani::proof]
 fn unstable_floats() { let (half, quad): (f16, f128) = kani::any(); assert!(half == half || quad == quad); } //~ UNSUPPORTED
+
+#[kani::proof]
+#[core::prelude::v1::test]
+fn test_attribute_may_have_a_path() {} //~ PROVEN
