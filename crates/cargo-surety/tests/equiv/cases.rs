@@ -14,6 +14,11 @@ fn conventions() {
 }
 
 #[test]
+fn ports() {
+    check("ports");
+}
+
+#[test]
 fn walls() {
     check("walls");
 }

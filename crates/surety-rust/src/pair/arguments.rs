@@ -71,8 +71,7 @@ impl Passer<'_> {
         };
         let ways = match parameters {
             [(_, Ty::Pointer { to, .. }), rest @ ..] => {
-                let has_length = rest.first().is_some_and(|(_, next)| is_integer(next));
-                let with_length = has_length.then(|| counted(input, to)).flatten();
+                let with_length = rest.first().and_then(|(_, length)| counted(input, to, length));
                 [with_length, terminated(input, to), single(input, to)].into_iter().flatten().collect()
             }
             [(_, length), (_, Ty::Pointer { to, .. }), ..] if is_integer(length) && Scalar::of(&input.ty).is_none() => {
@@ -80,7 +79,7 @@ impl Passer<'_> {
                     way.codes.reverse();
                     (ty, way)
                 };
-                Vec::from_iter(counted(input, to).map(length_first))
+                Vec::from_iter(counted(input, to, length).map(length_first))
             }
             _ => Vec::from_iter(self.by_value(input, parameter)),
         };
@@ -151,8 +150,13 @@ fn converted(input: &Input, given: Scalar, taken: Scalar, parameter: &Ty) -> Opt
 }
 
 /// A slice, `Vec`, string or array, as a pointer and a length.
-fn counted(input: &Input, pointee: &Ty) -> Option<(Ty, Passing)> {
+fn counted(input: &Input, pointee: &Ty, length: &Ty) -> Option<(Ty, Passing)> {
     let name = &input.name;
+    let Scalar::Integer { bits, is_signed } = Scalar::of(length)? else { return None };
+    let longest = u128::MAX >> (128 - bits + u32::from(is_signed));
+    if types::array_length(input.ty.referent()).is_some_and(|length| u128::from(length) > longest) {
+        return None;
+    }
     let (ty, elements) = match input.ty.referent() {
         Ty::Array(..) => (single(input, pointee)?.0, format!("&{name}[..]")),
         _ if is_void(pointee) || is_byte(pointee) => bytes(input)?,
@@ -161,7 +165,12 @@ fn counted(input: &Input, pointee: &Ty) -> Option<(Ty, Passing)> {
             (reference(is_mutable_reference(&input.ty), element.slice()), name.clone())
         }
     };
-    let way = Passing::of([format!("{name}.as_mut_ptr() as _"), format!("{name}.len() as _")]);
+    let mut way = Passing::of([format!("{name}.as_mut_ptr() as _"), format!("{name}.len() as _")]);
+    // No bound reaches the end of a wider type.
+    if bits < 32 {
+        way.requires = Some(format!("({elements}).len() <= {longest}"));
+        way.note = Some(format!("the length of `{name}` fits `{}`", types::primitive(length)?));
+    }
     let is_too_wide = is_void(pointee) && matches!(ty.referent(), Ty::Array(element, _) if !is_byte(element));
     (!is_too_wide).then(|| (ty, Passing { setup: Some(format!("let {name} = rt::sides::exact({elements});")), ..way }))
 }

@@ -3,8 +3,7 @@
 //! A tape is written in the order that the code of [`generate`](crate::generate) draws from the hooks.
 
 use super::Pairs;
-use super::types::Scalar;
-use crate::model::Ty;
+use super::types::{Scalar, array_length};
 use crate::plan::{Form, RecipeId, Recipes, Way};
 
 const EDGE_CHARACTERS: [char; 10] =
@@ -235,9 +234,4 @@ impl Picker {
         };
         char::from_u32(code as u32).unwrap_or_default()
     }
-}
-
-fn array_length(ty: &Ty) -> Option<u64> {
-    let Ty::Array(_, length) = ty else { return None };
-    if let Ty::Constant(text, _) = &**length { text.parse().ok() } else { None }
 }

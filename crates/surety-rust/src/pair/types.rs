@@ -102,6 +102,12 @@ pub(super) fn elements(ty: &Ty) -> Option<&Ty> {
     }
 }
 
+/// The length of an array, if it is written as a number.
+pub(super) fn array_length(ty: &Ty) -> Option<u64> {
+    let Ty::Array(_, length) = ty else { return None };
+    if let Ty::Constant(text, _) = &**length { text.parse().ok() } else { None }
+}
+
 pub(super) fn is_reference(ty: &Ty) -> bool {
     matches!(ty, Ty::Reference { .. })
 }

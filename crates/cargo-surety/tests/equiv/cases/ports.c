@@ -1,0 +1,9 @@
+// What ordinary ports do to a signature.
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+uint8_t last_byte(const uint8_t *p, uint8_t n) { return n ? p[n - 1] : 0; }
+bool too_long(const uint8_t *p, uint8_t n) { return n == 0; }
+bool too_long_by_name(const uint8_t *p, int8_t n) { return n < 0; }
