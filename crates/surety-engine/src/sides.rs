@@ -24,6 +24,18 @@ pub fn walk(program: &Program, entry: Symbol, settings: &Settings, tape: &[u128]
 impl<'p> Machine<'p> {
     /// If the state is within an attempt, ends that call with the result 1.
     pub(crate) fn abandon_attempt(&mut self, state: &mut State<'p>) -> Step<()> {
+        self.end_attempt(state, Value::Known(1))
+    }
+
+    /// If the state is within an attempt, ends that call with 256 plus the byte of `status` that a parent process sees.
+    pub(crate) fn exit_attempt(&mut self, state: &mut State<'p>, status: Value) -> Step<()> {
+        let status = self.initialised(state, status)?.term(&mut self.terms, 32);
+        let (high, low) = (self.terms.constant(56, 1), self.terms.extract(status, 0, 8));
+        let result = self.terms.concat(high, low);
+        self.end_attempt(state, Value::of_term(&self.terms, result))
+    }
+
+    fn end_attempt(&mut self, state: &mut State<'p>, result: Value) -> Step<()> {
         let is_attempt = |symbol| self.target(symbol).model == Some(Model::Attempt);
         let Some(depth) = state.callers.iter().map(|frame| frame.function.symbol).rposition(is_attempt) else {
             return Ok(());
@@ -34,7 +46,7 @@ impl<'p> Machine<'p> {
         state.registers.truncate(attempt.first_register as usize);
         state.memory.pop_frame(attempt.first_slot);
         state.loops.retain(|turns| turns.depth < depth);
-        self.finish_call(state, attempt.function.symbol, caller.call(), &[Value::Known(1)])?;
+        self.finish_call(state, attempt.function.symbol, caller.call(), &[result])?;
         Err(Stop::Paused)
     }
 

@@ -4,6 +4,9 @@ use crate::item::{Item, mode};
 use crate::sides::{Observer, Prepare, Trial};
 use crate::{Source, begin, reject, some};
 
+const RETURNS: u64 = 0;
+const PANICS: u64 = 1;
+
 mod hooks {
     unsafe extern "C" {
         pub fn __surety_claim(holds: bool, kind: *const u8, kind_bytes: usize, message: *const u8, bytes: usize);
@@ -16,8 +19,7 @@ pub fn __surety_compare(left: Prepare, right: Prepare, globals: u64, mode: u64) 
     let source = Source::logging();
     let left = some(left(&Trial { source, globals, mode }));
     let mut prepared = None;
-    let cannot_prepare = panics(&mut || prepared = right(&Trial { source: source.rewound(), globals, mode }));
-    if cannot_prepare {
+    if __surety_attempt(&mut || prepared = right(&Trial { source: source.rewound(), globals, mode })) != RETURNS {
         begin();
         lacks("an input that can be made for the left side, and panics while it is made for the right");
     }
@@ -27,14 +29,22 @@ pub fn __surety_compare(left: Prepare, right: Prepare, globals: u64, mode: u64) 
         lacks("inputs that have different shapes on the two sides");
     }
 
-    if panics(&mut || left.call()) {
-        // A path on which both panic is no divergence, and no evidence that anything returns.
-        if mode & mode::WHERE_LEFT_RETURNS != 0 || panics(&mut || right.call()) {
+    let ending = __surety_attempt(&mut || left.call());
+    if ending != RETURNS {
+        if mode & mode::WHERE_LEFT_RETURNS != 0 {
             reject();
         }
-        diverge();
+        if __surety_attempt(&mut || right.call()) != ending {
+            diverge();
+        }
+        // A path on which both panic is no divergence, and no evidence that anything returns.
+        if ending == PANICS {
+            reject();
+        }
+        // Both exit, which leaves no memory to compare.
+        return;
     }
-    if panics(&mut || right.call()) {
+    if __surety_attempt(&mut || right.call()) != RETURNS {
         diverge();
     }
 
@@ -53,20 +63,17 @@ pub fn __surety_alone(prepare: Prepare, globals: u64, mode: u64) {
     side.observe(&mut Observer::new(mode));
 }
 
-/// The engine ends this call with 1 if a panic starts beneath it. A 64-bit result keeps the two cases from merging.
+/// The engine ends this call with [`PANICS`] if a panic starts beneath it, and with 256 plus the status at an exit. A
+/// 64-bit result keeps the cases from merging.
 #[unsafe(no_mangle)]
 #[inline(never)]
 pub fn __surety_attempt(work: &mut dyn FnMut()) -> u64 {
     work();
-    0
+    RETURNS
 }
 
 pub(crate) fn lacks(what: &'static str) -> ! {
     unsafe { hooks::__surety_lacks(what.as_ptr(), what.len()) }
-}
-
-fn panics(work: &mut dyn FnMut()) -> bool {
-    __surety_attempt(work) != 0
 }
 
 /// One question for each item, so that what is settled helps with the rest.

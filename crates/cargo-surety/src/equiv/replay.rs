@@ -129,14 +129,17 @@ impl Job<'_> {
 
 /// How two native outcomes differ, and the side that is at fault if it is one side's doing.
 pub fn classify(outcomes: [&pair::Outcome; 2], setup: Setup) -> Option<(Class, Option<usize>)> {
-    use pair::Outcome::{Ended, Faulted, Panicked, Refused, Returned};
+    use pair::Outcome::{Aborted, Exited, Faulted, Panicked, Refused, Returned};
     match outcomes {
         [Refused, _] | [_, Refused] => None,
         [Faulted(_), _] => Some((Class::UndefinedBehaviour, Some(0))),
-        [Panicked { .. } | Ended(_), _] if setup.where_left_returns => None,
+        [Panicked { .. } | Aborted | Exited(_), _] if setup.where_left_returns => None,
         [_, Faulted(_)] => Some((Class::UndefinedBehaviour, Some(1))),
-        [Panicked { .. } | Ended(_), Returned { .. }] => Some((Class::Panic, Some(0))),
-        [Returned { .. }, Panicked { .. } | Ended(_)] => Some((Class::Panic, Some(1))),
+        [Panicked { .. } | Aborted, Returned { .. } | Exited(_)] => Some((Class::Panic, Some(0))),
+        [Returned { .. } | Exited(_), Panicked { .. } | Aborted] => Some((Class::Panic, Some(1))),
+        [Exited(_), Returned { .. }] => Some((Class::Exit, Some(0))),
+        [Returned { .. }, Exited(_)] => Some((Class::Exit, Some(1))),
+        [Exited(left), Exited(right)] if left != right => Some((Class::Exit, None)),
         [Returned { items: left, .. }, Returned { items: right, .. }] => match left.difference(right)? {
             Difference::Calls => Some((Class::Calls, None)),
             Difference::Result => Some((Class::Value, None)),
@@ -167,7 +170,9 @@ pub fn describe(outcome: &pair::Outcome, other: Option<&pair::Outcome>) -> Strin
         }
         pair::Outcome::Panicked { message, file, line } => format!("panics at {file}:{line}: {message}"),
         pair::Outcome::Refused => "refuses the input".to_owned(),
-        pair::Outcome::Faulted(how) | pair::Outcome::Ended(how) => how.clone(),
+        pair::Outcome::Faulted(how) => how.clone(),
+        pair::Outcome::Aborted => "aborts".to_owned(),
+        pair::Outcome::Exited(status) => format!("exits with status {status}"),
         pair::Outcome::TimedOut => "does not end in time".to_owned(),
     }
 }

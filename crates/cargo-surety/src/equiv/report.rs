@@ -65,7 +65,7 @@ pub enum Verdict {
 #[derive(Clone, Serialize)]
 pub struct Divergence {
     pub class: Class,
-    /// The side that panics, or whose behaviour is undefined.
+    /// The side that alone panics or exits, or whose behaviour is undefined.
     pub side: Option<&'static str>,
     pub outcomes: Sides<String>,
 }
@@ -77,6 +77,7 @@ pub enum Class {
     Value,
     Memory,
     Panic,
+    Exit,
     UndefinedBehaviour,
 }
 
@@ -120,6 +121,8 @@ impl Divergence {
             Class::Value => "the results differ".to_owned(),
             Class::Memory => "the memory left behind differs".to_owned(),
             Class::Panic => format!("only the {side} side panics"),
+            Class::Exit if self.side.is_some() => format!("only the {side} side exits"),
+            Class::Exit => "the exit statuses differ".to_owned(),
             Class::UndefinedBehaviour => format!("the {side} side has undefined behaviour"),
         }
     }

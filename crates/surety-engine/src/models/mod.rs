@@ -35,7 +35,7 @@ pub(crate) enum Model {
     PanicWithPayload,
     /// It runs as it is, but a panic beneath it would be caught.
     CatchesPanics,
-    /// It runs as it is, and a panic or an abort beneath it makes it give 1.
+    /// It runs as it is, and a panic, an abort or an exit beneath it makes it give something other than 0.
     Attempt,
     /// It unwinds with no message, which a native run cannot tell from an abort.
     Unwinds,
@@ -141,6 +141,8 @@ impl<'p> Machine<'p> {
             (Model::Exit, _) if self.checks_rust => {
                 if !self.program.demangled(symbol).ends_with("exit") {
                     self.abandon_attempt(state)?;
+                } else if let (&[status], [32]) = (arguments, &call.argument_bits[..]) {
+                    self.exit_attempt(state, status)?;
                 }
                 return Err(self.exit(state, symbol));
             }

@@ -51,8 +51,10 @@ pub enum Outcome {
     Refused,
     /// A sanitizer stopped it, or it crashed, for this reason.
     Faulted(String),
-    /// It called `abort`, as a failed assertion of C does, or `exit`.
-    Ended(String),
+    /// It called `abort`, as a failed assertion of C does.
+    Aborted,
+    /// It called `exit`, with this status.
+    Exited(i32),
     TimedOut,
 }
 
@@ -225,8 +227,8 @@ fn death(status: ExitStatus, complaint: &str) -> Outcome {
     match status.signal() {
         Some(libc::SIGALRM) => Outcome::TimedOut,
         Some(libc::SIGILL | libc::SIGTRAP) => Outcome::Faulted("a check for undefined behaviour traps".to_owned()),
-        Some(libc::SIGABRT) => Outcome::Ended("aborts".to_owned()),
+        Some(libc::SIGABRT) => Outcome::Aborted,
         Some(_) => Outcome::Faulted(format!("it ends with {status}")),
-        None => Outcome::Ended(format!("ends the process with {status}")),
+        None => Outcome::Exited(status.code().unwrap_or_default()),
     }
 }

@@ -7,3 +7,9 @@
 uint8_t last_byte(const uint8_t *p, uint8_t n) { return n ? p[n - 1] : 0; }
 bool too_long(const uint8_t *p, uint8_t n) { return n == 0; }
 bool too_long_by_name(const uint8_t *p, int8_t n) { return n < 0; }
+
+int same_status(int x) { if (x < 0) exit(x); return x; }
+int other_status(int x) { if (x < 0) exit(1); return x; }
+int only_c_exits(int x) { if (x < 0) exit(0); return x; }
+int exit_or_panic(int x) { if (x < 0) exit(1); return x; }
+void last_words(void) { exit(1); }

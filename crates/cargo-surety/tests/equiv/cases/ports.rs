@@ -3,3 +3,9 @@ use std::ffi::CStr;
 pub fn last_byte(p: &[u8]) -> u8 { p.last().copied().unwrap_or(0) } //~ EQUIVALENT
 pub fn too_long(_: &[u8; 256]) -> bool { true } //~ UNSUPPORTED
 pub fn too_long_by_name(_: &[u8; 2 * 64]) -> bool { true } //~ VACUOUS
+
+pub fn same_status(x: i32) -> i32 { if x < 0 { std::process::exit(x & 255) } x } //~ EQUIVALENT
+pub fn other_status(x: i32) -> i32 { if x < 0 { std::process::exit(2) } x } //~ DIVERGENT exit
+pub fn only_c_exits(x: i32) -> i32 { x } //~ DIVERGENT exit left
+pub fn exit_or_panic(x: i32) -> i32 { assert!(x >= 0); x } //~ DIVERGENT panic right
+pub fn last_words() { let _ = std::io::Write::write_all(&mut std::io::stdout(), b"!"); std::process::exit(1) } //~ INCONCLUSIVE
