@@ -126,7 +126,8 @@ fn a_wrong_guess_at_a_size_is_no_divergence() {
     let code = "struct row { int cells[2]; };\n\
                 int cell(const struct row *row, unsigned long at) { return row->cells[at & 1]; }\n\
                 void yes(char *out) { out[0] = 'y', out[1] = 0; }\n\
+                void scale(unsigned *x, int count) { *x *= count; }\n\
                 int beyond(const int *p, int n) { return p[n]; }";
     let run = equiv(&sandbox(&[("a.c", code)]), "a.c a.c --json");
-    run.has_verdicts(&["cell INCONCLUSIVE", "yes INCONCLUSIVE", "beyond DIVERGENT"]);
+    run.has_verdicts(&["cell INCONCLUSIVE", "yes INCONCLUSIVE", "scale INCONCLUSIVE", "beyond DIVERGENT"]);
 }

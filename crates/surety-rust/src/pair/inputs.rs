@@ -30,7 +30,9 @@ pub(super) fn of(krate: &Crate, signature: &Signature, faces_c: bool) -> Result<
             (Ty::Pointer { is_mutable, to }, [length, after @ ..]) if is_length(length) => {
                 input.ty = reference(*is_mutable, element(to).slice());
                 input.length = Some(length.0.clone());
-                input.is_doubtful = to.as_local().is_some() || !is_named_as_length(&length.0);
+                // A struct, or a number that is updated in place, often comes before a count of something else.
+                let may_be_single = to.as_local().is_some() || *is_mutable && !is_void(to);
+                input.is_doubtful = may_be_single || !is_named_as_length(&length.0);
                 rest = after;
             }
             (Ty::Pointer { is_mutable, to }, _) if is_c_char(to) => {
