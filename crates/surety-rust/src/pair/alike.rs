@@ -62,6 +62,8 @@ impl<'a> Alike<'a> {
             (Shape::Scalar(left), Shape::Scalar(right)) => self.scalars(left, right),
             (Shape::Sequence(left), Shape::Sequence(right)) => self.values(&left, &right),
             (Shape::Record(left), Shape::Record(right)) => self.fields(&left, &right),
+            (Shape::Record(own), Shape::Scalar(_)) if own.len() == 1 => self.values(&own[0].1, right),
+            (Shape::Scalar(_), Shape::Record(other)) if other.len() == 1 => self.values(left, &other[0].1),
             (Shape::Variants(left), Shape::Variants(right)) => {
                 let namesake = |name: &String| right.iter().find(|variant| variant.0 == *name);
                 let shared: Vec<_> = left.iter().filter_map(|(name, own)| Some((own, &namesake(name)?.1))).collect();
@@ -128,6 +130,8 @@ impl<'a> Twins<'a> {
             (Way::Scalar | Way::Opaque, Way::Scalar | Way::Opaque) | (Way::Size, Way::Size) => {
                 Scalar::of(&left.ty).zip(Scalar::of(&right.ty)).is_some_and(|(own, other)| own.has_bits_of(other))
             }
+            (Way::Forms { .. }, Way::Scalar) => self.number(0, left_id).is_some_and(|own| self.recipes(own, right_id)),
+            (Way::Scalar, Way::Forms { .. }) => self.number(1, right_id).is_some_and(|it| self.recipes(left_id, it)),
             (Way::Text, Way::Text) => true,
             (Way::Sequence(own), Way::Sequence(other)) => self.recipes(*own, *other),
             (Way::Array(own), Way::Array(other)) => {
@@ -155,6 +159,18 @@ impl<'a> Twins<'a> {
                 origins && steps && first_depth == other_depth
             }
             _ => false,
+        }
+    }
+
+    /// What a newtype is made from. It draws nothing else.
+    fn number(&mut self, side: usize, id: RecipeId) -> Option<RecipeId> {
+        let recipe = &self.recipes[side][id];
+        let Way::Forms { forms, shallow: 1, .. } = &recipe.way else { return None };
+        match &forms[..] {
+            [form] if form.parts.len() == 1 && record(self.crates[side], &recipe.ty)?.len() == 1 => {
+                Some(form.parts[0].recipe)
+            }
+            _ => None,
         }
     }
 

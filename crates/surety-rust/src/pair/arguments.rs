@@ -79,7 +79,10 @@ impl Passer<'_> {
                     way.codes.reverse();
                     (ty, way)
                 };
-                Vec::from_iter(counted(input, to, length).map(length_first))
+                match input.ty.as_local() {
+                    Some(_) => Vec::from_iter(self.by_value(input, parameter)),
+                    None => Vec::from_iter(counted(input, to, length).map(length_first)),
+                }
             }
             _ => Vec::from_iter(self.by_value(input, parameter)),
         };
@@ -159,7 +162,8 @@ fn counted(input: &Input, pointee: &Ty, length: &Ty) -> Option<(Ty, Passing)> {
     }
     let (ty, elements) = match input.ty.referent() {
         Ty::Array(..) => (single(input, pointee)?.0, format!("&{name}[..]")),
-        _ if is_void(pointee) || is_byte(pointee) => bytes(input)?,
+        _ if (is_void(pointee) || is_byte(pointee)) && bytes(input).is_some() => bytes(input)?,
+        _ if is_void(pointee) => return None,
         _ => {
             let element = element(types::elements(&input.ty)?, pointee)?;
             (reference(is_mutable_reference(&input.ty), element.slice()), name.clone())

@@ -13,3 +13,8 @@ int other_status(int x) { if (x < 0) exit(1); return x; }
 int only_c_exits(int x) { if (x < 0) exit(0); return x; }
 int exit_or_panic(int x) { if (x < 0) exit(1); return x; }
 void last_words(void) { exit(1); }
+
+uint32_t next_id(uint32_t id) { return id + 1; }
+uint32_t wrong_id(uint32_t id) { return id + 1; }
+void split_id(uint32_t id, uint16_t *low) { *low = id; }
+void clear_ids(uint32_t *ids, size_t n) { while (n--) ids[n] = 0; }

@@ -9,3 +9,9 @@ pub fn other_status(x: i32) -> i32 { if x < 0 { std::process::exit(2) } x } //~ 
 pub fn only_c_exits(x: i32) -> i32 { x } //~ DIVERGENT exit left
 pub fn exit_or_panic(x: i32) -> i32 { assert!(x >= 0); x } //~ DIVERGENT panic right
 pub fn last_words() { let _ = std::io::Write::write_all(&mut std::io::stdout(), b"!"); std::process::exit(1) } //~ INCONCLUSIVE
+
+pub struct Id(pub u32);
+pub fn next_id(id: Id) -> Id { Id(id.0.wrapping_add(1)) } //~ EQUIVALENT
+pub fn wrong_id(id: Id) -> Id { Id(id.0.saturating_add(1)) } //~ DIVERGENT value
+pub fn split_id(id: Id) -> u16 { id.0 as u16 } //~ EQUIVALENT
+pub fn clear_ids(ids: &mut [Id]) { for id in ids { id.0 = 0 } } //~ EQUIVALENT
