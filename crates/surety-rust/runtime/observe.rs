@@ -75,8 +75,8 @@ impl Observer {
     }
 
     /// Adds a variant as C has it.
-    pub fn discriminant(&mut self, name: &str, value: i64) {
-        self.locate(&value);
+    pub fn discriminant<T>(&mut self, place: &T, name: &str, value: i64) {
+        self.locate(place);
         self.push(Item::SIGNED, 64, value as u64);
         self.say(name);
     }

@@ -1,6 +1,6 @@
 //! Whether types of two crates have the same shape: as values to compare, and as inputs to make from one tape.
 
-use super::types::{Scalar, is_std};
+use super::types::{Scalar, is_std, plain_variants, primitive};
 use crate::model::{Crate, Kind, Style, Ty, Variant};
 use crate::plan::{Form, Holes, RecipeId, Recipes, Way};
 use std::collections::HashSet;
@@ -110,13 +110,18 @@ pub(super) struct Twins<'a> {
     met: HashSet<(RecipeId, RecipeId)>,
     /// For each side, the keys of the ways to build a value that the other side lacks.
     pub surplus: [Vec<String>; 2],
+    /// For each side, the enums that face an integer and are not yet drawn as one, each with that integer.
+    pub unnumbered: [Vec<(Ty, Ty)>; 2],
+    /// How the enums that are drawn as integers narrow those.
+    pub notes: Vec<String>,
     /// Whether some value is built by the two sides' own functions.
     pub builds: bool,
 }
 
 impl<'a> Twins<'a> {
     pub fn new(crates: [&'a Crate; 2], recipes: [&'a Recipes; 2]) -> Twins<'a> {
-        Twins { crates, recipes, met: HashSet::new(), surplus: Default::default(), builds: false }
+        let (surplus, unnumbered) = Default::default();
+        Twins { crates, recipes, met: HashSet::new(), surplus, unnumbered, notes: Vec::new(), builds: false }
     }
 
     pub fn recipes(&mut self, left_id: RecipeId, right_id: RecipeId) -> bool {
@@ -130,8 +135,12 @@ impl<'a> Twins<'a> {
             (Way::Scalar | Way::Opaque, Way::Scalar | Way::Opaque) | (Way::Size, Way::Size) => {
                 Scalar::of(&left.ty).zip(Scalar::of(&right.ty)).is_some_and(|(own, other)| own.has_bits_of(other))
             }
-            (Way::Forms { .. }, Way::Scalar) => self.number(0, left_id).is_some_and(|own| self.recipes(own, right_id)),
-            (Way::Scalar, Way::Forms { .. }) => self.number(1, right_id).is_some_and(|it| self.recipes(left_id, it)),
+            (Way::Forms { .. }, Way::Scalar) => {
+                self.number(0, left_id, &right.ty).is_some_and(|own| self.recipes(own, right_id))
+            }
+            (Way::Scalar, Way::Forms { .. }) => {
+                self.number(1, right_id, &left.ty).is_some_and(|it| self.recipes(left_id, it))
+            }
             (Way::Text, Way::Text) => true,
             (Way::Sequence(own), Way::Sequence(other)) => self.recipes(*own, *other),
             (Way::Array(own), Way::Array(other)) => {
@@ -162,16 +171,25 @@ impl<'a> Twins<'a> {
         }
     }
 
-    /// What a newtype is made from. It draws nothing else.
-    fn number(&mut self, side: usize, id: RecipeId) -> Option<RecipeId> {
-        let recipe = &self.recipes[side][id];
-        let Way::Forms { forms, shallow: 1, .. } = &recipe.way else { return None };
-        match &forms[..] {
-            [form] if form.parts.len() == 1 && record(self.crates[side], &recipe.ty)?.len() == 1 => {
-                Some(form.parts[0].recipe)
+    /// The one thing that a newtype or an enum draws, where the other side has the scalar `faced`.
+    fn number(&mut self, side: usize, id: RecipeId, faced: &Ty) -> Option<RecipeId> {
+        let (krate, recipe) = (self.crates[side], &self.recipes[side][id]);
+        let part = match &recipe.way {
+            Way::Forms { forms, shallow: 1, .. } if forms.len() == 1 && forms[0].parts.len() == 1 => {
+                Some(forms[0].parts[0].recipe)
             }
             _ => None,
+        };
+        if plain_variants(krate, &recipe.ty).is_none() {
+            return part.filter(|_| record(krate, &recipe.ty).is_some_and(|fields| fields.len() == 1));
         }
+        if let Some(part) = part {
+            let [own, integer] = [&recipe.ty, &self.recipes[side][part].ty].map(|ty| krate.spell(ty, Style::Short));
+            self.notes.push(format!("each `{integer}` that stands for `{own}` is one of its discriminants"));
+        } else if let Some(Scalar::Integer { bits: ..=64, .. }) = Scalar::of(faced) {
+            self.unnumbered[side].push((recipe.ty.clone(), Ty::Primitive(primitive(faced)?)));
+        }
+        part
     }
 
     fn forms(&mut self, left: &[Form], right: &[Form]) -> bool {

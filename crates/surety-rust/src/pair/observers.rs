@@ -39,7 +39,7 @@ pub(super) fn implementation(krate: &Crate, id: DefinitionId, faces_c: bool) -> 
     let arm = |variant: &Variant| match definition.kind {
         _ if is_number => {
             let path = format!("{path}::{}", identifier(&variant.name));
-            format!("            {path} {{}} => __observer.discriminant({:?}, {path} as i64),\n", variant.name)
+            format!("            {path} {{}} => __observer.discriminant(self, {:?}, {path} as i64),\n", variant.name)
         }
         Kind::Enum(_) => arm(&format!("{path}::{}", identifier(&variant.name)), "variant", variant),
         _ => arm(&path, "record", variant),

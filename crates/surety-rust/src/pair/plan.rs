@@ -213,6 +213,7 @@ impl Planner<'_> {
     /// Through a raw pointer, anything can be written. A side that takes the same input by value leaves it as it was.
     fn watched(&self, names: &[String], sides: &[SidePlan; 2], notes: &mut Vec<String>) -> Result<Vec<usize>, String> {
         let crates = self.subjects.map(|subject| &subject.krate);
+        let has_c = self.subjects.iter().any(|subject| subject.is_foreign());
         let mut watched = Vec::new();
         for (index, name) in names.iter().enumerate() {
             let own = [0, 1].map(|side| &sides[side].types[index]);
@@ -239,7 +240,7 @@ impl Planner<'_> {
                 let copied = types::elements(ty).filter(|_| !types::is_reference(ty)).unwrap_or(ty);
                 is_visible && (types::is_text(ty) || types::outlives_its_drop(crates[side], copied))
             };
-            if !(stays(0) && stays(1) && Alike::new(crates, notes).values(own[0], own[1])) {
+            if !(stays(0) && stays(1) && Alike::new(crates, notes).with_c(has_c).values(own[0], own[1])) {
                 return Err(format!("the memory that `{name}` leads to cannot be compared after the call"));
             }
             watched.push(index);

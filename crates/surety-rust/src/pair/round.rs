@@ -4,7 +4,7 @@ use super::alike::Twins;
 use super::driver::{self, Driver, Drivers};
 use super::globals::Global;
 use super::plan::Plan;
-use super::{PairsRequest, SIDES, Subject, observers, request};
+use super::{PairsRequest, SIDES, Subject, observers, request, types};
 use crate::generate::Generated;
 use crate::model::{DefinitionId, ModuleId, Style, Ty};
 use crate::plan::{Makers, RecipeId, Recipes, Refusals, with_makers};
@@ -41,34 +41,56 @@ pub(super) struct Usable {
 /// A side's generators, for each pair and for each global.
 type Made = (Vec<Result<Vec<RecipeId>, String>>, Vec<Option<RecipeId>>);
 
+/// What [`Twins`] has found that other generators may mend.
+#[derive(Default)]
+struct Mismatches {
+    surplus: [Vec<String>; 2],
+    unnumbered: [Vec<(Ty, Ty)>; 2],
+}
+
 impl Planned<'_> {
-    /// A way to build a value that only one side has joins that side's refusals.
+    /// A way to build a value that only one side has joins that side's refusals. An enum that turns out to face an
+    /// integer of C's is drawn as that integer from then on.
     pub fn round(&self, refusals: &mut [Refusals; 2]) -> Round {
+        let mut numbered: [Vec<(Ty, Ty)>; 2] = Default::default();
         loop {
             let [(left, left_recipes), (right, right_recipes)] = [0, 1].map(|side| {
                 let subject = self.subjects[side];
                 with_makers(&subject.krate, subject.scope(self.request.private), &refusals[side], |it| {
-                    self.make(side, it)
+                    self.make(side, it, &numbered[side])
                 })
             });
             let recipes = [left_recipes, right_recipes];
-            let mut surplus: [Vec<String>; 2] = Default::default();
+            let mut mismatches = Mismatches::default();
             let made = left.0.into_iter().zip(right.0).enumerate();
-            let pairs = made
-                .map(|(number, (left, right))| self.usable(number, [left?, right?], &recipes, refusals, &mut surplus));
+            let pairs = made.map(|(number, (left, right))| {
+                self.usable(number, [left?, right?], &recipes, refusals, &mut mismatches)
+            });
             let pairs: Vec<_> = pairs.collect();
 
             let global = |(number, (left, right)): (usize, (Option<RecipeId>, Option<RecipeId>))| {
                 let is_refused = refusals.iter().any(|refused| refused.contains_key(&driver::global_key(number)));
-                (!is_refused && self.twins(&recipes).recipes(left?, right?)).then_some([left?, right?])
+                let mut twins = self.twins(&recipes);
+                let are_alike = !is_refused && twins.recipes(left?, right?);
+                append(&mut mismatches.unnumbered, &mut twins.unnumbered);
+                are_alike.then_some([left?, right?])
             };
             let globals = left.1.into_iter().zip(right.1).enumerate().map(global).collect();
 
             let before = refusals[0].len() + refusals[1].len();
-            for (refused, keys) in refusals.iter_mut().zip(surplus) {
+            for (refused, keys) in refusals.iter_mut().zip(mismatches.surplus) {
                 refused.extend(keys.into_iter().map(|key| (key, "the other side has no such function".to_owned())));
             }
-            if refusals[0].len() + refusals[1].len() == before {
+            let mut is_settled = refusals[0].len() + refusals[1].len() == before;
+            for (side, enums) in mismatches.unnumbered.into_iter().enumerate() {
+                for (ty, integer) in enums {
+                    if self.subjects[1 - side].is_foreign() && numbered[side].iter().all(|known| known.0 != ty) {
+                        numbered[side].push((ty, integer));
+                        is_settled = false;
+                    }
+                }
+            }
+            if is_settled {
                 return Round { recipes, pairs, globals };
             }
         }
@@ -104,7 +126,7 @@ impl Planned<'_> {
             .generate(weak_symbols)
     }
 
-    fn make(&self, side: usize, makers: &mut Makers) -> Made {
+    fn make(&self, side: usize, makers: &mut Makers, numbered: &[(Ty, Ty)]) -> Made {
         let mut for_pair = |plan: &Result<Plan, String>| {
             let own = &plan.as_ref()?.sides[side];
             let types = own.types.iter().chain(own.outs.iter().map(|out| &out.1));
@@ -112,7 +134,13 @@ impl Planned<'_> {
             types.map(|ty| makers.recipe(ty, own.viewer).map_err(on_side)).collect()
         };
         let pairs = self.plans.iter().map(&mut for_pair).collect();
-        (pairs, self.globals.iter().map(|pair| makers.recipe(&pair[side].ty, Some(pair[side].site)).ok()).collect())
+        let globals = self.globals.iter().map(|pair| makers.recipe(&pair[side].ty, Some(pair[side].site)).ok());
+        let globals = globals.collect();
+        for (ty, integer) in numbered {
+            let variants = types::plain_variants(&self.subjects[side].krate, ty).unwrap_or_default();
+            makers.draw_discriminant(ty, variants, integer);
+        }
+        (pairs, globals)
     }
 
     fn usable(
@@ -121,7 +149,7 @@ impl Planned<'_> {
         made: [Vec<RecipeId>; 2],
         recipes: &[Recipes; 2],
         refusals: &[Refusals; 2],
-        surplus: &mut [Vec<String>; 2],
+        mismatches: &mut Mismatches,
     ) -> Result<Usable, String> {
         let plan = self.plans[number].as_ref()?;
         for side in 0..2 {
@@ -131,7 +159,8 @@ impl Planned<'_> {
         }
         let mut twins = self.twins(recipes);
         let unlike = (0..plan.names.len()).find(|&index| !twins.recipes(made[0][index], made[1][index]));
-        surplus.iter_mut().zip(&mut twins.surplus).for_each(|(all, more)| all.append(more));
+        append(&mut mismatches.surplus, &mut twins.surplus);
+        append(&mut mismatches.unnumbered, &mut twins.unnumbered);
         if let Some(index) = unlike {
             let [left, right] =
                 [0, 1].map(|it| self.subjects[it].krate.spell(&plan.sides[it].types[index], Style::Short));
@@ -139,7 +168,7 @@ impl Planned<'_> {
             return Err(format!("`{name}` is `{left}` on the left and `{right}` on the right, which differ in shape"));
         }
 
-        let mut assumes = [plan.notes.clone(), recipes[plan.leader].notes_of(&made[plan.leader])].concat();
+        let mut assumes = [plan.notes.clone(), recipes[plan.leader].notes_of(&made[plan.leader]), twins.notes].concat();
         assumes.extend(twins.builds.then(|| "values are built only in the ways that succeed on both sides".to_owned()));
         let mut usable = Usable { recipes: made, preconditions: Vec::new(), assumes, unapplied: Vec::new() };
         let own = &self.request.pairings[number].assume;
@@ -164,4 +193,8 @@ impl Planned<'_> {
     fn twins<'r>(&'r self, recipes: &'r [Recipes; 2]) -> Twins<'r> {
         Twins::new(self.subjects.map(|subject| &subject.krate), recipes.each_ref())
     }
+}
+
+fn append<T>(all: &mut [Vec<T>; 2], more: &mut [Vec<T>; 2]) {
+    all.iter_mut().zip(more).for_each(|(all, more)| all.append(more));
 }

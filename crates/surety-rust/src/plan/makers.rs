@@ -2,9 +2,9 @@
 
 use super::index::Index;
 use super::inputs::{Planner, Setting, Viewer};
-use super::recipe::{Form, Part, Position, RecipeId, Recipes};
+use super::recipe::{Form, Part, Position, RecipeId, Recipes, Way};
 use super::{Refusals, Scope};
-use crate::model::{Crate, ModuleId, Ty};
+use crate::model::{Crate, ModuleId, Ty, Variant, identifier};
 
 pub(crate) struct Makers<'a>(Planner<'a>);
 
@@ -25,6 +25,20 @@ impl Makers<'_> {
     pub(crate) fn recipe(&mut self, ty: &Ty, viewer: Option<ModuleId>) -> Result<RecipeId, String> {
         let viewer = viewer.filter(|_| self.0.scope == Scope::Loose).map_or(Viewer::Caller, Viewer::Module);
         self.0.input(ty, Setting { level: 0, viewer })
+    }
+
+    /// Has the generators so far of an enum without fields draw an `integer`, and refuse one that is no discriminant.
+    pub(crate) fn draw_discriminant(&mut self, ty: &Ty, variants: &[Variant], integer: &Ty) {
+        let Ok(recipe) = self.recipe(integer, None) else { return };
+        let test = |variant: &Variant| {
+            format!("if $0 as i128 == (@0::{0} as i128) {{ @0::{0} }} else ", identifier(&variant.name))
+        };
+        let code = variants.iter().map(test).collect::<String>() + "{ rt::reject() }";
+        let part = Part { recipe, position: Position::Coerced, is_static: false };
+        let form = Form::new("$0", [part]).with_code(code).with_types([ty.clone()]);
+        for recipe in self.0.recipes.all.iter_mut().filter(|it| it.ty == *ty && matches!(it.way, Way::Forms { .. })) {
+            recipe.way = Way::Forms { forms: vec![form.clone()], shallow: 1, is_apart: false };
+        }
     }
 }
 

@@ -18,3 +18,11 @@ uint32_t next_id(uint32_t id) { return id + 1; }
 uint32_t wrong_id(uint32_t id) { return id + 1; }
 void split_id(uint32_t id, uint16_t *low) { *low = id; }
 void clear_ids(uint32_t *ids, size_t n) { while (n--) ids[n] = 0; }
+
+enum kind { DOT = 1, LINE = 5, BOX };
+struct shape { enum kind kind; uint8_t size; };
+int ink(struct shape s) { return s.kind == DOT ? 1 : s.kind == LINE ? s.size : 4 * s.size; }
+int wrong_ink(const struct shape *s) { return ink(*s); }
+void grow(enum kind *k) { *k = *k == DOT ? LINE : BOX; }
+void wrong_grow(enum kind *k) { *k = BOX; }
+bool has_box(const enum kind *all, size_t n) { while (n--) if (all[n] > LINE) return true; return false; }

@@ -15,3 +15,13 @@ pub fn next_id(id: Id) -> Id { Id(id.0.wrapping_add(1)) } //~ EQUIVALENT
 pub fn wrong_id(id: Id) -> Id { Id(id.0.saturating_add(1)) } //~ DIVERGENT value
 pub fn split_id(id: Id) -> u16 { id.0 as u16 } //~ EQUIVALENT
 pub fn clear_ids(ids: &mut [Id]) { for id in ids { id.0 = 0 } } //~ EQUIVALENT
+
+pub enum Kind { Dot = 1, Line = 5, Box }
+pub struct Shape { pub kind: Kind, pub size: u8 }
+pub fn ink(s: Shape) -> i32 { //~ EQUIVALENT
+    match s.kind { Kind::Dot => 1, Kind::Line => s.size.into(), Kind::Box => 4 * i32::from(s.size) }
+}
+pub fn wrong_ink(s: &Shape) -> i32 { if let Kind::Dot = s.kind { 1 } else { s.size.into() } } //~ DIVERGENT value
+pub fn grow(k: &mut Kind) { *k = if let Kind::Dot = k { Kind::Line } else { Kind::Box } } //~ EQUIVALENT
+pub fn wrong_grow(k: &mut Kind) { grow(k) } //~ DIVERGENT memory
+pub fn has_box(all: &[Kind]) -> bool { all.iter().any(|it| matches!(it, Kind::Box)) } //~ EQUIVALENT
