@@ -172,7 +172,7 @@ impl Job<'_> {
 
     pub fn assumes(&self, pair: &Pair) -> Vec<String> {
         let returns = self.arguments.where_left_returns.then(|| "the left side does not panic".to_owned());
-        let guessed = pair.guessed.iter().map(|name| format!("`{name}` points to one element"));
+        let guessed = pair.guessed.iter().map(|(name, size)| format!("`{name}` points to {size}"));
         pair.assumes.iter().cloned().chain(guessed).chain(returns).collect()
     }
 

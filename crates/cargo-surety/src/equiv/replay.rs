@@ -57,10 +57,8 @@ impl Job<'_> {
         let mut undefined = None;
         for (side, walk) in walks.iter().enumerate().rev() {
             let Walk::Undefined { what, .. } = walk else { continue };
-            if let Some(name) = pair.guessed.first().filter(|_| walk.overruns()) {
-                bail!(
-                    "`{name}` was taken to point to one element, and {what}; give its size under `inputs` in --config"
-                );
+            if let Some((name, size)) = pair.guessed.first().filter(|_| walk.overruns()) {
+                bail!("`{name}` was taken to point to {size}, and {what}; give its size under `inputs` in --config");
             }
             if let Some(name) = pair.doubtful.first().filter(|_| walks.iter().all(Walk::overruns)) {
                 bail!(

@@ -1,6 +1,7 @@
 //! The conventions by which inputs become the arguments of a function.
 
 use super::inputs::Input;
+use super::outs;
 use super::signature::Signature;
 use super::types::{
     self, Scalar, is_byte, is_c_char, is_integer, is_mutable_reference, is_portable, is_void, reference,
@@ -20,7 +21,7 @@ pub(super) struct Passing {
     pub codes: Vec<String>,
     /// The place of the input that is passed, and the type that this side makes it as.
     pub input: Option<(usize, Ty)>,
-    /// The name and type of a variable through which the function gives a result.
+    /// The name and pointee of a parameter through which the function gives a result.
     pub out: Option<(String, Ty)>,
     /// A statement to run on the input first. It may give up with `return None`.
     pub setup: Option<String>,
@@ -218,9 +219,8 @@ fn single(input: &Input, pointee: &Ty) -> Option<(Ty, Passing)> {
 
 fn out_parameter((name, ty): &(String, Ty)) -> Option<Passing> {
     let Ty::Pointer { is_mutable: true, to } = ty else { return None };
-    let variable = format!("__out_{}", name.trim_start_matches("r#"));
-    let way = Passing::of([format!("&raw mut {variable}")]);
-    (!is_void(to) && !is_c_char(to)).then(|| Passing { out: Some((variable, (**to).clone())), ..way })
+    let way = Passing::of([format!("&raw mut *{} as _", outs::variable(name))]);
+    (!is_void(to)).then(|| Passing { out: Some((name.clone(), (**to).clone())), ..way })
 }
 
 /// The type to make an input of bytes as, and an expression for those bytes.

@@ -43,8 +43,8 @@ pub struct Pair {
     pub assumes: Vec<String>,
     /// The preconditions for all pairs that do not compile for this one, each with the reason.
     pub unapplied: Vec<(String, String)>,
-    /// The pointers that are taken to lead to one element, for want of a size.
-    pub guessed: Vec<String>,
+    /// The pointers that have no size, each with what it is taken to point to.
+    pub guessed: Vec<(String, String)>,
     /// The pointers whose size may well have been misread.
     pub doubtful: Vec<String>,
     /// For each seam, the input that holds its answers, and its name on each side.

@@ -2,7 +2,7 @@
 
 use super::globals::Global;
 use super::plan::{Plan, SidePlan};
-use super::{SIDES, observers, types};
+use super::{SIDES, observers, outs, types};
 use crate::generate::{Generated, MODULE, RUNTIME, generate_at, maker};
 use crate::model::{Crate, DefinitionId, ModuleId, Style, identifier};
 use crate::plan::{RecipeId, Recipes};
@@ -121,9 +121,9 @@ impl Drivers<'_> {
 
         let mut lines = vec![String::new()];
         let made = own.outs.iter().zip(outs);
-        lines.extend(
-            made.map(|(it, &id)| format!("let mut {} = {}(rt::Source::FRESH, 0);", it.0, maker(self.recipes, id))),
-        );
+        lines.extend(made.map(|(it, &id)| {
+            format!("let mut {} = {}(rt::Source::FRESH, 0);", outs::variable(&it.name), maker(self.recipes, id))
+        }));
         lines.extend(own.setup.iter().cloned());
         lines.extend(plan.watched.iter().map(|&at| watch(own, at, &plan.names[at])));
         if own.output.needs_spans {

@@ -16,6 +16,7 @@ mod inputs;
 mod item;
 mod native;
 mod observers;
+mod outs;
 mod plan;
 mod request;
 mod results;

@@ -3,6 +3,7 @@
 use super::alike::Alike;
 use super::arguments::{self, Argument, Passing};
 use super::inputs::{self, Input};
+use super::outs::{self, ONE_ELEMENT, Out};
 use super::results::{self, Output};
 use super::seams::Cut;
 use super::signature::{Callee, Signature};
@@ -20,8 +21,8 @@ pub(super) struct Plan {
     /// The inputs that lead to memory which is compared.
     pub watched: Vec<usize>,
     pub notes: Vec<String>,
-    /// The pointers that are taken to lead to one element.
-    pub guessed: Vec<String>,
+    /// The pointers that have no size, each with what it is taken to point to.
+    pub guessed: Vec<(String, String)>,
     /// The pointers whose size may well have been misread.
     pub doubtful: Vec<String>,
     pub seams: Vec<Cut>,
@@ -32,8 +33,8 @@ pub(super) struct SidePlan {
     pub viewer: Option<ModuleId>,
     /// The type of each input here.
     pub types: Vec<Ty>,
-    /// The variables for out-parameters, which start with any values.
-    pub outs: Vec<(String, Ty)>,
+    /// The out-parameters, whose memory starts with any values.
+    pub outs: Vec<Out>,
     pub setup: Vec<String>,
     /// The inputs that are passed with a NUL after them.
     pub terminated: Vec<usize>,
@@ -102,8 +103,12 @@ impl Planner<'_> {
         if self.uses_pointers() && references.max() > Some(1) {
             notes.push("the memory of one input does not overlap another's".to_owned());
         }
-        let guessed = inputs[leader].iter().filter(|input| input.is_guessed).map(|input| input.name.clone());
-        let outs = all().filter_map(|passing| Some(passing.out.as_ref()?.0.trim_start_matches("__out_").to_owned()));
+        let guessed = inputs[leader]
+            .iter()
+            .filter(|input| input.is_guessed)
+            .map(|input| (input.name.clone(), ONE_ELEMENT.to_owned()));
+        let outs = sides.iter().flat_map(|side| &side.outs).map(|out| (out.name.clone(), out.size.clone()));
+        let guessed = guessed.chain(outs).collect();
         let requires = all().filter_map(|passing| passing.requires.clone()).collect();
         Ok(Plan {
             names,
@@ -112,7 +117,7 @@ impl Planner<'_> {
             requires,
             watched,
             notes,
-            guessed: guessed.chain(outs).collect(),
+            guessed,
             doubtful: inputs[leader].iter().filter(|it| it.is_doubtful).map(|it| it.name.clone()).collect(),
             seams: Vec::new(),
         })
@@ -194,6 +199,9 @@ impl Planner<'_> {
 
         let signature = self.callees[side].signature();
         let outs: Vec<_> = passings.iter().filter_map(|passing| passing.out.clone()).collect();
+        let returned = self.callees[1 - side].signature().map(|other| &other.output);
+        let outs = outs::of(&self.subjects[side].krate, &outs, returned);
+        let values = outs.iter().map(|out| out.value.clone()).collect();
         let inputs_where = |test: fn(&Passing) -> bool| -> Vec<usize> {
             passings.iter().filter(|it| test(it)).filter_map(|it| Some(it.input.as_ref()?.0)).collect()
         };
@@ -205,7 +213,7 @@ impl Planner<'_> {
             terminated: inputs_where(|passing| passing.is_terminated),
             pointed_to: inputs_where(|passing| passing.is_pointed_to),
             call,
-            output: Output { ty: signature.map(|it| it.output.clone()), outs: outs.clone(), ..Output::default() },
+            output: Output { ty: signature.map(|it| it.output.clone()), outs: values, ..Output::default() },
             outs,
         })
     }

@@ -13,7 +13,7 @@ pub(super) struct Output {
     pub ty: Option<Ty>,
     /// Each is an expression over `result` that takes its place.
     pub steps: Vec<String>,
-    /// The variables that out-parameters fill, until a step takes them in.
+    /// What out-parameters are left with, until a step takes them in.
     pub outs: Vec<(String, Ty)>,
     /// Whether a step looks for a pointer among the inputs.
     pub needs_spans: bool,

@@ -111,7 +111,7 @@ impl Planned<'_> {
         for driver in &drivers {
             let own = &driver.plan.sides[side];
             let watched = driver.plan.watched.iter().map(|&index| &own.types[index]);
-            let types: Vec<&Ty> = watched.chain(&own.output.ty).chain(own.outs.iter().map(|out| &out.1)).collect();
+            let types: Vec<&Ty> = watched.chain(&own.output.ty).chain(own.outs.iter().map(|out| &out.ty)).collect();
             let mentioned = own.call.parse().map(words).unwrap_or_default();
             observed.extend(observers::needed(&subject.krate, &types, &mentioned));
         }
@@ -129,7 +129,7 @@ impl Planned<'_> {
     fn make(&self, side: usize, makers: &mut Makers, numbered: &[(Ty, Ty)]) -> Made {
         let mut for_pair = |plan: &Result<Plan, String>| {
             let own = &plan.as_ref()?.sides[side];
-            let types = own.types.iter().chain(own.outs.iter().map(|out| &out.1));
+            let types = own.types.iter().chain(own.outs.iter().map(|out| &out.ty));
             let on_side = |problem| format!("on the {}, there is {problem}", SIDES[side]);
             types.map(|ty| makers.recipe(ty, own.viewer).map_err(on_side)).collect()
         };

@@ -26,3 +26,10 @@ int wrong_ink(const struct shape *s) { return ink(*s); }
 void grow(enum kind *k) { *k = *k == DOT ? LINE : BOX; }
 void wrong_grow(enum kind *k) { *k = BOX; }
 bool has_box(const enum kind *all, size_t n) { while (n--) if (all[n] > LINE) return true; return false; }
+
+void to_bytes(uint32_t x, uint8_t out[4]) { for (int i = 0; i < 4; i++) out[i] = x >> 8 * i; }
+void to_other_bytes(uint32_t x, uint8_t out[4]) { to_bytes(x, out); }
+void to_more_bytes(uint32_t x, uint8_t *out) { to_bytes(x, out), out[4] = 0; }
+bool to_digit(uint8_t x, char *out) { *out = '0' + x % 10; return x < 10; }
+void answer(bool yes, char *out) { strcpy(out, yes ? "yes" : "no"); }
+void wrong_answer(bool yes, char *out) { answer(yes, out); }

@@ -25,3 +25,10 @@ pub fn wrong_ink(s: &Shape) -> i32 { if let Kind::Dot = s.kind { 1 } else { s.si
 pub fn grow(k: &mut Kind) { *k = if let Kind::Dot = k { Kind::Line } else { Kind::Box } } //~ EQUIVALENT
 pub fn wrong_grow(k: &mut Kind) { grow(k) } //~ DIVERGENT memory
 pub fn has_box(all: &[Kind]) -> bool { all.iter().any(|it| matches!(it, Kind::Box)) } //~ EQUIVALENT
+
+pub fn to_bytes(x: u32) -> [u8; 4] { x.to_le_bytes() } //~ EQUIVALENT
+pub fn to_other_bytes(x: u32) -> [u8; 4] { x.to_be_bytes() } //~ DIVERGENT value
+pub fn to_more_bytes(x: u32) -> [u8; 4] { x.to_le_bytes() } //~ INCONCLUSIVE
+pub fn to_digit(x: u8) -> Option<u8> { (x < 10).then(|| b'0' + x) } //~ EQUIVALENT
+pub fn answer(yes: bool) -> String { if yes { "yes" } else { "no" }.to_owned() } //~ EQUIVALENT
+pub fn wrong_answer(yes: bool) -> &'static str { if yes { "ye" } else { "no" } } //~ DIVERGENT value
