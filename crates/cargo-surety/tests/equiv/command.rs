@@ -131,3 +131,12 @@ fn a_wrong_guess_at_a_size_is_no_divergence() {
     let run = equiv(&sandbox(&[("a.c", code)]), "a.c a.c --json");
     run.has_verdicts(&["cell INCONCLUSIVE", "yes INCONCLUSIVE", "scale INCONCLUSIVE", "beyond DIVERGENT"]);
 }
+
+#[test]
+fn a_constant_reference_matches_a_value() {
+    let cpp = "const int &larger(const int &a, const int &b) { return a < b ? b : a; }\n\
+               int smaller(const int &a, const int &b) { return larger(a, b); }";
+    let rust = "fn larger(a: i32, b: i32) -> i32 { a.max(b) }\nfn smaller(a: i32, b: i32) -> i32 { a.min(b) }";
+    let run = equiv(&sandbox(&[("a.cpp", cpp), ("a.rs", rust)]), "a.cpp a.rs --json");
+    run.has_verdicts(&["larger EQUIVALENT", "smaller DIVERGENT"]);
+}

@@ -71,9 +71,14 @@ impl Passer<'_> {
             }
         };
         let ways = match parameters {
-            [(_, Ty::Pointer { to, .. }), rest @ ..] => {
+            [(_, Ty::Pointer { is_mutable, to }), rest @ ..] => {
                 let with_length = rest.first().and_then(|(_, length)| counted(input, to, length));
-                [with_length, terminated(input, to), single(input, to)].into_iter().flatten().collect()
+                // A pointer to a number that can be written is likelier an out-parameter.
+                let may_be_out = *is_mutable && Scalar::of(&input.ty).is_some();
+                [with_length, terminated(input, to), single(input, to).filter(|_| !may_be_out)]
+                    .into_iter()
+                    .flatten()
+                    .collect()
             }
             [(_, length), (_, Ty::Pointer { to, .. }), ..] if is_integer(length) && Scalar::of(&input.ty).is_none() => {
                 let length_first = |(ty, mut way): (Ty, Passing)| {
@@ -207,8 +212,7 @@ fn single(input: &Input, pointee: &Ty) -> Option<(Ty, Passing)> {
     }
     let value = match input.ty.referent() {
         _ if types::is_text(&input.ty) || types::elements(&input.ty).is_some() => return None,
-        // A number is not taken for a pointer to one, since that pointer is likelier an out-parameter.
-        _ if Scalar::of(&input.ty).is_some() => return None,
+        _ if Scalar::of(&input.ty).is_some() && Scalar::of(pointee).is_none() => return None,
         Ty::Array(inner, length) if is_portable(length) => {
             Ty::Array(Box::new(element(inner, pointee)?), length.clone())
         }

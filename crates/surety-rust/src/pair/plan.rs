@@ -7,6 +7,7 @@ use super::outs::{self, ONE_ELEMENT, Out};
 use super::results::{self, Output};
 use super::seams::Cut;
 use super::signature::{Callee, Signature};
+use super::types::Scalar;
 use super::{Pairing, SIDES, Subject, request, types};
 use crate::model::{ModuleId, Style, Ty};
 
@@ -103,10 +104,11 @@ impl Planner<'_> {
         if self.uses_pointers() && references.max() > Some(1) {
             notes.push("the memory of one input does not overlap another's".to_owned());
         }
-        let guessed = inputs[leader]
-            .iter()
-            .filter(|input| input.is_guessed)
-            .map(|input| (input.name.clone(), ONE_ELEMENT.to_owned()));
+        let is_guessed = |&(index, input): &(usize, &Input)| {
+            input.is_guessed || Scalar::of(&input.ty).is_some() && sides.iter().any(|it| it.pointed_to.contains(&index))
+        };
+        let guessed = inputs[leader].iter().enumerate().filter(is_guessed);
+        let guessed = guessed.map(|(_, input)| (input.name.clone(), ONE_ELEMENT.to_owned()));
         let outs = sides.iter().flat_map(|side| &side.outs).map(|out| (out.name.clone(), out.size.clone()));
         let guessed = guessed.chain(outs).collect();
         let requires = all().filter_map(|passing| passing.requires.clone()).collect();

@@ -112,7 +112,8 @@ impl Planned<'_> {
             let own = &driver.plan.sides[side];
             let watched = driver.plan.watched.iter().map(|&index| &own.types[index]);
             let types: Vec<&Ty> = watched.chain(&own.output.ty).chain(own.outs.iter().map(|out| &out.ty)).collect();
-            let mentioned = own.call.parse().map(words).unwrap_or_default();
+            // A statement may turn an integer that is watched into an enum.
+            let mentioned = (own.setup.concat() + &own.call).parse().map(words).unwrap_or_default();
             observed.extend(observers::needed(&subject.krate, &types, &mentioned));
         }
         let types: Vec<&Ty> = globals.iter().map(|global| &global.1.ty).collect();
