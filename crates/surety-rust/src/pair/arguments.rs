@@ -185,9 +185,19 @@ fn counted(input: &Input, pointee: &Ty, length: &Ty) -> Option<(Ty, Passing)> {
     (!is_too_wide).then(|| (ty, Passing { setup: Some(format!("let {name} = rt::sides::exact({elements});")), ..way }))
 }
 
-/// Text, as a C string.
+/// Text, or an `Option` of a reference to it, as a C string.
 fn terminated(input: &Input, pointee: &Ty) -> Option<(Ty, Passing)> {
     let name = &input.name;
+    if let Some(inner) = types::optional(&input.ty).filter(|inner| types::is_reference(inner)) {
+        let (ty, way) = terminated(&Input { ty: inner.clone(), ..input.clone() }, pointee)?;
+        let way = Passing {
+            codes: vec![format!("{name}.map_or(std::ptr::null_mut(), |it| it.as_mut_ptr()) as _")],
+            setup: way.setup.map(|setup| format!("let {name} = {name}.map(|{name}| {{ {setup} {name} }});")),
+            requires: way.requires.map(|holds| format!("{name}.as_ref().map_or(true, |{name}| {holds})")),
+            ..way
+        };
+        return Some((Ty::std("option::Option", [ty]), way));
+    }
     let (ty, elements) =
         bytes(input).filter(|_| is_c_char(pointee) || is_byte(pointee) && types::is_text(&input.ty))?;
     let way = Passing {

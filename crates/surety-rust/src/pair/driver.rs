@@ -160,11 +160,13 @@ impl Drivers<'_> {
             let name = &plan.names[index];
             lines.push(format!("__observer.part({name:?}, &*__watch{index});"));
             if plan.sides.iter().any(|side| side.terminated.contains(&index)) {
-                let is_terminated = plan.sides[self.side].terminated.contains(&index);
-                let byte = if is_terminated {
-                    format!("unsafe {{ rt::sides::terminator(&__watch{index}) }}")
-                } else {
-                    "0u8".into()
+                let own = &plan.sides[self.side];
+                let byte = match types::optional(&own.types[index]) {
+                    _ if !own.terminated.contains(&index) => "0u8".to_owned(),
+                    Some(_) => {
+                        format!("__watch{index}.as_deref().map_or(0, |it| unsafe {{ rt::sides::terminator(it) }})")
+                    }
+                    None => format!("unsafe {{ rt::sides::terminator(&__watch{index}) }}"),
                 };
                 lines.push(format!("__observer.part(\"the byte after {name}\", &{byte});"));
             }

@@ -33,3 +33,7 @@ void to_more_bytes(uint32_t x, uint8_t *out) { to_bytes(x, out), out[4] = 0; }
 bool to_digit(uint8_t x, char *out) { *out = '0' + x % 10; return x < 10; }
 void answer(bool yes, char *out) { strcpy(out, yes ? "yes" : "no"); }
 void wrong_answer(bool yes, char *out) { answer(yes, out); }
+
+size_t length_or_zero(const char *s) { return s ? strlen(s) : 0; }
+bool is_missing(const char *s) { return !s || !*s; }
+size_t forgets_null(const char *s) { return strlen(s); }

@@ -32,3 +32,7 @@ pub fn to_more_bytes(x: u32) -> [u8; 4] { x.to_le_bytes() } //~ INCONCLUSIVE
 pub fn to_digit(x: u8) -> Option<u8> { (x < 10).then(|| b'0' + x) } //~ EQUIVALENT
 pub fn answer(yes: bool) -> String { if yes { "yes" } else { "no" }.to_owned() } //~ EQUIVALENT
 pub fn wrong_answer(yes: bool) -> &'static str { if yes { "ye" } else { "no" } } //~ DIVERGENT value
+
+pub fn length_or_zero(s: Option<&str>) -> usize { s.map_or(0, str::len) } //~ EQUIVALENT
+pub fn is_missing(s: Option<&CStr>) -> bool { s.is_none() } //~ DIVERGENT value
+pub fn forgets_null(s: Option<&str>) -> usize { length_or_zero(s) } //~ DIVERGENT undefined-behaviour left
