@@ -29,9 +29,10 @@ pub(super) fn reconcile(
     notes: &mut Vec<String>,
 ) -> Result<(), String> {
     let (crates, has_c) = (subjects.map(|it| &it.krate), subjects.iter().any(|it| it.is_foreign()));
+    let are_truths = code_as_truth(outputs, pairing, notes)?;
     for side in 0..2 {
         let (own, other) = own_and_other(outputs, side);
-        match success(own, other, pairing)? {
+        match success(own, other, pairing)?.filter(|_| !are_truths) {
             Some(success) => match_errors(own, other, &success, pairing, notes)?,
             None => gather_outs(own),
         }
@@ -85,6 +86,19 @@ impl Output {
 fn own_and_other(outputs: &mut [Output; 2], side: usize) -> (&mut Output, &mut Output) {
     let [left, right] = outputs;
     if side == 0 { (left, right) } else { (right, left) }
+}
+
+/// Where a code faces a `bool`, `success` is about the code alone. Gives whether that is so.
+fn code_as_truth(outputs: &mut [Output; 2], pairing: &Pairing, notes: &mut Vec<String>) -> Result<bool, String> {
+    let truth = Ty::Primitive("bool");
+    let coded = (0..2).find(|&side| outputs[side].is(is_integer) && outputs[1 - side].is(|ty| *ty == truth));
+    let (Some(side), Some(success)) = (coded, &pairing.success) else { return Ok(false) };
+    if !pairing.errors.is_empty() {
+        return Err("`errors` is given, but a `bool` holds no error".to_owned());
+    }
+    outputs[side].step(expression(success)?, Some(truth));
+    notes.push(format!("a result is `true` where `{success}`"));
+    Ok(true)
 }
 
 /// When the code that a side returns means success, if it returns one.

@@ -32,3 +32,5 @@ uint8_t pop(void) { return stack[--top]; }
 
 static uint8_t last;
 void remember(uint8_t x) { last = x; }
+
+int spend(uint8_t *funds, uint8_t cost) { if (cost > *funds) return -1; *funds -= cost; return 0; }

@@ -34,3 +34,6 @@ pub fn pop() -> u8 { unsafe { TOP -= 1; STACK[usize::from(TOP)] } } //~ EQUIVALE
 
 static mut LATEST: u8 = 0;
 pub fn remember(x: u8) { unsafe { LATEST = x } } //~ EQUIVALENT
+
+pub fn spend(funds: &mut u8, cost: u8) -> bool { funds.checked_sub(cost).map(|rest| *funds = rest).is_some() } //~ EQUIVALENT
+pub fn spend_or_fail(funds: &mut u8, cost: u8) -> bool { !spend(funds, cost) } //~ DIVERGENT value
