@@ -1,4 +1,4 @@
-/* The C library's memory, string and character functions, for the engine. A native replay uses the real ones. */
+/* The C library's functions for memory, text and numbers, for the engine. A native replay uses the real ones. */
 
 #define FORALL(name, holds)                                                                                            \
   ({                                                                                                                   \
@@ -204,3 +204,74 @@ int *__errno_location(void) {
   static int error_number;
   return &error_number;
 }
+
+#define ERANGE 34
+
+/* 36 if it is a digit in no base. */
+static int digit_value(int c) { return isdigit(c) ? c - '0' : isalpha(c) ? (c | 32) - 'a' + 10 : 36; }
+
+static _Bool has_prefix(const char *text, char letter, int base) {
+  return text[0] == '0' && (text[1] | 32) == letter && digit_value(text[2]) < base;
+}
+
+/* Only C23 knows the prefix `0b`. */
+static unsigned long parse_integer(const char *text, char **end, int base, _Bool is_signed, _Bool is_c23) {
+  if (base < 0 | base == 1 | base > 36) __surety_unsupported("`strtol` in a base that does not exist");
+  const char *at = text;
+  while (isspace(*at)) at++;
+  _Bool is_negative = *at == '-', overflows = 0;
+  if (is_negative | *at == '+') at++;
+  if ((base == 0 | base == 16) && has_prefix(at, 'x', 16)) at += 2, base = 16;
+  else if (is_c23 && (base == 0 | base == 2) && has_prefix(at, 'b', 2)) at += 2, base = 2;
+  else if (base == 0) base = *at == '0' ? 8 : 10;
+
+  const char *digits = at;
+  unsigned long value = 0;
+  for (; base <= 10 ? within(*at, '0', '0' + base - 1) : digit_value(*at) < base; at++) {
+    unsigned long digit = base <= 10 ? *at - '0' : digit_value(*at);
+    overflows |= value > ~0UL / base;
+    value = value * base + digit;
+    overflows |= value < digit;
+  }
+  if (end) {
+    __surety_write(end, sizeof *end, 0);
+    *end = (char *)(at == digits ? text : at);
+  }
+  unsigned long limit = is_signed ? __LONG_MAX__ + (unsigned long)is_negative : ~0UL;
+  if (overflows | value > limit) return *__errno_location() = ERANGE, limit;
+  return is_negative ? -value : value;
+}
+
+/* Since version 2.38, glibc's headers may give these a second name. */
+#define PARSER(type, name, is_signed)                                                                                  \
+  type name(const char *text, char **end, int base) { return parse_integer(text, end, base, is_signed, 0); }           \
+  type __isoc23_##name(const char *text, char **end, int base) { return parse_integer(text, end, base, is_signed, 1); }
+PARSER(long, strtol, 1)
+PARSER(long long, strtoll, 1)
+PARSER(unsigned long, strtoul, 0)
+PARSER(unsigned long long, strtoull, 0)
+
+/* Arithmetic. */
+
+#define DIVIDER(type, name, greatest)                                                                                  \
+  struct name { type quot, rem; } name(type dividend, type divisor) {                                                  \
+    if (divisor == 0) __surety_fail("division", "division by zero");                                                   \
+    if (dividend < -greatest & divisor == -1) __surety_fail("overflow", "the least integer is divided by -1");         \
+    return (struct name){dividend / divisor, dividend % divisor};                                                      \
+  }
+DIVIDER(int, div, __INT_MAX__)
+DIVIDER(long, ldiv, __LONG_MAX__)
+DIVIDER(long long, lldiv, __LONG_LONG_MAX__)
+
+/* A step down stops 53 bits above the least normal number, so that only the last product rounds. */
+double ldexp(double x, int exponent) {
+  for (int step = 0; step < 2; step++) {
+    if (exponent > 1023) x *= 0x1p1023, exponent -= 1023;
+    else if (exponent < -1022) x *= 0x1p-969, exponent += 969;
+  }
+  exponent = exponent > 1023 ? 1023 : exponent < -1022 ? -1022 : exponent;
+  union { unsigned long long bits; double value; } power = {(unsigned long long)(exponent + 1023) << 52};
+  return x * power.value;
+}
+
+float ldexpf(float x, int exponent) { return ldexp(x, exponent); }

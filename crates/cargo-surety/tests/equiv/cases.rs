@@ -19,6 +19,11 @@ fn ports() {
 }
 
 #[test]
+fn models() {
+    check("models");
+}
+
+#[test]
 fn walls() {
     check("walls");
 }

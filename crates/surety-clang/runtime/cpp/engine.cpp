@@ -1,7 +1,6 @@
 // Memory, exceptions and start-up, for the engine. The C library comes from `../library.c`.
 
 #include <bits/functexcept.h>
-#include <cerrno>
 #include <cstddef>
 #include <new>
 
@@ -14,7 +13,6 @@ void __surety_resize(void *, size_t);
 size_t __surety_size(const void *);
 ptrdiff_t __surety_offset(const void *);
 bool __surety_is_dynamic(const void *);
-int isspace(int);
 
 // Whether a clause or helper has a `catch`.
 extern const bool __surety_catches;
@@ -79,42 +77,4 @@ void __surety_guard_list_element(const void *const *iterator) {
   if (!__surety_is_dynamic(*iterator) || __surety_offset(*iterator) != 0)
     __surety_fail("bounds", "it uses the element at the end() of a list");
 }
-
-// A numeral as `std::stoi` and its kin read it.
-struct Numeral {
-  unsigned long magnitude = 0;
-  bool is_negative, overflows = false;
-
-  Numeral(const char *text, char **end, int base) {
-    if (base < 2 || base > 10) __surety_unsupported("`strtol` in a base outside 2 to 10");
-    const char *at = text;
-    while (isspace(*at)) at++;
-    is_negative = *at == '-';
-    if (is_negative | (*at == '+')) at++;
-    const char *digits = at;
-    for (; (*at >= '0') & (*at < '0' + base); at++) {
-      unsigned long digit = *at - '0';
-      overflows |= magnitude > ~0UL / base;
-      magnitude = magnitude * base + digit;
-      overflows |= magnitude < digit;
-    }
-    if (end) *end = const_cast<char *>(at == digits ? text : at);
-  }
-};
-
-long strtol(const char *text, char **end, int base) {
-  Numeral read(text, end, base);
-  unsigned long greatest = __LONG_MAX__ + (read.is_negative ? 1UL : 0UL);
-  if (read.overflows | (read.magnitude > greatest)) read.magnitude = greatest, errno = ERANGE;
-  return read.is_negative ? -read.magnitude : read.magnitude;
-}
-
-unsigned long strtoul(const char *text, char **end, int base) {
-  Numeral read(text, end, base);
-  if (read.overflows) return errno = ERANGE, ~0UL;
-  return read.is_negative ? -read.magnitude : read.magnitude;
-}
-
-long long strtoll(const char *text, char **end, int base) { return strtol(text, end, base); }
-unsigned long long strtoull(const char *text, char **end, int base) { return strtoul(text, end, base); }
 }

@@ -31,7 +31,7 @@ const SANITIZERS: &str = "-fsanitize=signed-integer-overflow,integer-divide-by-z
 const TO_TEXT: &str = "-O1 -Xclang -disable-llvm-passes -fno-strict-aliasing -fno-math-errno -ffp-contract=off \
                        -fno-sanitize-ignorelist -fno-stack-protector -U_FORTIFY_SOURCE -D__NO_CTYPE -D__NO_INLINE__";
 /// The runtime checks what clang's own versions of these would not.
-const NOT_BUILT_IN: [&str; 6] = ["memcpy", "memmove", "memset", "abs", "labs", "llabs"];
+const NOT_BUILT_IN: [&str; 8] = ["memcpy", "memmove", "memset", "abs", "labs", "llabs", "ldexp", "ldexpf"];
 
 /// One file of a side.
 pub struct SideFile {

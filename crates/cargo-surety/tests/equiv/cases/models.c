@@ -1,0 +1,13 @@
+// What the engine carries out in place of the C library and the compiler.
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+long hex_pair(uint8_t high, uint8_t low) {
+  char text[] = {"0123456789abcdef"[high & 15], "0123456789ABCDEF"[low & 15], 0};
+  return strtol(text, 0, 16);
+}
+long lenient(const char *s) { return strtol(s, 0, 10); }
+int minutes(int seconds) { return div(seconds, 60).quot; }
+long remainder_of(long a, long b) { return ldiv(a, b).rem; }
+double eightfold(double x) { return ldexp(x, 3); }
