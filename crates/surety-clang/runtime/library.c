@@ -55,6 +55,15 @@ void *memset(void *to, int value, size_t length) {
   return to;
 }
 
+/* An array of variable length in a comparison. It is a variable, so `__surety_release` ends it and `free` does not. */
+void *__surety_allocate_array(size_t count, size_t each) {
+  size_t size;
+  __surety_assume(!__builtin_mul_overflow(count, each, &size));
+  void *memory = __surety_allocate(size, 1);
+  __surety_arbitrary(memory, size, 0, 4);
+  return memory;
+}
+
 void bzero(void *to, size_t length) { memset(to, 0, length); }
 
 /* Only the sign of a comparison is specified. */

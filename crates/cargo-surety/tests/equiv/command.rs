@@ -140,3 +140,10 @@ fn a_constant_reference_matches_a_value() {
     let run = equiv(&sandbox(&[("a.cpp", cpp), ("a.rs", rust)]), "a.cpp a.rs --json");
     run.has_verdicts(&["larger EQUIVALENT", "smaller DIVERGENT"]);
 }
+
+#[test]
+fn an_array_of_variable_length_ends_with_its_block() {
+    let c = "int late(unsigned char x) { int *p; { int a[x % 4 + 1]; p = a, *p = x; } return *p; }";
+    let run = equiv(&sandbox(&[("a.c", c), ("a.rs", "fn late(x: u8) -> i32 { x.into() }")]), "a.c a.rs --json");
+    assert_eq!(run.exits(1).result("late")["class"], "undefined-behaviour");
+}

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// A call instruction.
-pub(super) struct Call<'t> {
+pub(crate) struct Call<'t> {
     /// With its `%`.
     pub result: Option<&'t str>,
     /// What lies between `call` and the callee: attributes, and a type.
@@ -15,7 +15,7 @@ pub(super) struct Call<'t> {
 }
 
 /// The result of an instruction if it has one, its opcode, and what follows.
-pub(super) fn instruction(line: &str) -> (Option<&str>, &str, &str) {
+pub(crate) fn instruction(line: &str) -> (Option<&str>, &str, &str) {
     let line = line.trim_start();
     let (result, rest) = match line.split_once(" = ").filter(|_| line.starts_with('%')) {
         Some((result, rest)) => (Some(result), rest),
@@ -26,7 +26,7 @@ pub(super) fn instruction(line: &str) -> (Option<&str>, &str, &str) {
 }
 
 /// A direct call.
-pub(super) fn call(line: &str) -> Option<Call<'_>> {
+pub(crate) fn call(line: &str) -> Option<Call<'_>> {
     let (result, "call", rest) = instruction(line) else { return None };
     let name = names(rest, '@').next().filter(|name| rest[name.end..].starts_with('('))?;
     let arguments = split(&rest[name.end + 1..]);
@@ -96,7 +96,7 @@ pub(super) fn scalar_bits(ty: &str) -> Option<u32> {
 }
 
 /// The instruction's place, as a suffix for another.
-pub(super) fn location(line: &str) -> &str {
+pub(crate) fn location(line: &str) -> &str {
     let Some(start) = line.rfind(", !dbg !") else { return "" };
     let digits = line[start + 8..].bytes().take_while(u8::is_ascii_digit).count();
     &line[start..start + 8 + digits]

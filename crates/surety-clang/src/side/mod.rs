@@ -7,6 +7,7 @@
 mod interface;
 mod link;
 mod shims;
+mod stack;
 
 pub use interface::{Field, Function, Global, Interface, Record, Type};
 pub use shims::{address_symbol, shim_symbol};
@@ -123,7 +124,8 @@ impl Side<'_> {
             let problem = "code that runs before `main` has no model".to_owned();
             return Err(Error::File { path: self.files[0].0.path.clone(), problem });
         }
-        let texts = link::for_engine(&texts).into_iter().chain([runtime.to_owned()]);
+        let texts = link::for_engine(&texts).into_iter().map(|text| stack::with_variable_arrays(&text));
+        let texts = texts.chain([runtime.to_owned()]);
         texts.map(|text| Ok(Arc::new(Module::parse(text)?))).collect()
     }
 
