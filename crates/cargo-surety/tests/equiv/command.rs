@@ -147,3 +147,14 @@ fn an_array_of_variable_length_ends_with_its_block() {
     let run = equiv(&sandbox(&[("a.c", c), ("a.rs", "fn late(x: u8) -> i32 { x.into() }")]), "a.c a.rs --json");
     assert_eq!(run.exits(1).result("late")["class"], "undefined-behaviour");
 }
+
+#[test]
+fn cpp_may_allocate() {
+    let cpp = "#include <unordered_set>\n#include <vector>\n\
+               int pushed(int a, int b) { std::vector<int> v{a}; v.push_back(b); return v[0] ^ v[1]; }\n\
+               int freed(int a) { int *p = new int(a); delete p; return *p; }\n\
+               int hashed() { std::unordered_set<int> s{1, 2}; return *s.begin(); }";
+    let rust = "fn pushed(a: i32, b: i32) -> i32 { a ^ b }\nfn freed(a: i32) -> i32 { a }\nfn hashed() -> i32 { 2 }";
+    let run = equiv(&sandbox(&[("a.cpp", cpp), ("a.rs", rust)]), "a.cpp a.rs --json");
+    run.has_verdicts(&["pushed EQUIVALENT", "freed DIVERGENT", "hashed UNSUPPORTED"]);
+}

@@ -1,35 +1,10 @@
-// What a C++ program needs of its runtime. With `containers.cpp`, it is linked as one more of the program's files.
+// What a C++ program needs of its runtime. With `containers.cpp` and `allocation.cpp`, it is one more of its files.
 
 #include <cstdlib>
 #include <exception>
 #include <ios>
-#include <new>
-
-// A program may have its own.
-#define REPLACEABLE __attribute__((weak))
-
-REPLACEABLE void *operator new(size_t size) {
-  void *memory = malloc(size);
-  if (!memory) std::__throw_bad_alloc();
-  return memory;
-}
-REPLACEABLE void *operator new[](size_t size) { return operator new(size); }
-REPLACEABLE void operator delete(void *memory) noexcept { free(memory); }
-REPLACEABLE void operator delete[](void *memory) noexcept { operator delete(memory); }
-REPLACEABLE void operator delete(void *memory, size_t) noexcept { operator delete(memory); }
-REPLACEABLE void operator delete[](void *memory, size_t) noexcept { operator delete[](memory); }
-
-// Handlers are compiled away, so nothing can be said of what follows a throw.
-#define THROWS(what) __surety_unsupported("an exception: " what " is thrown")
 
 namespace std {
-void __throw_out_of_range(const char *) { THROWS("std::out_of_range"); }
-void __throw_length_error(const char *) { THROWS("std::length_error"); }
-void __throw_logic_error(const char *) { THROWS("std::logic_error"); }
-void __throw_bad_function_call() { THROWS("std::bad_function_call"); }
-void __throw_bad_array_new_length() { THROWS("std::bad_array_new_length"); }
-void __throw_bad_alloc() { THROWS("std::bad_alloc"); }
-
 void terminate() noexcept { __surety_fail("assertion", "`std::terminate` is called"); }
 void __glibcxx_assert_fail(const char *, int, const char *, const char *condition) noexcept {
   __surety_fail("precondition", condition);

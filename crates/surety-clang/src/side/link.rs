@@ -70,6 +70,15 @@ pub(super) fn without_surroundings(runtime: &str) -> String {
     runtime.lines().map(|line| text::rename(line, '@', hide) + "\n").collect()
 }
 
+/// The C++ runtime with the models of what it calls. Its hash tables are hidden, since their order is not the real one.
+pub(super) fn cpp_for_engine(runtime: &str) -> String {
+    let new_name = |name: &str| match () {
+        () if name.contains("_Prime_rehash_policy") => Some(format!("__surety_hidden_{name}")),
+        () => is_modelled(name).then(|| format!("{MODEL}{name}")),
+    };
+    runtime.lines().map(|line| text::rename(line, '@', new_name) + "\n").collect()
+}
+
 /// Sends every use of a seam to its stand-in.
 pub(super) fn cut_seams(module: String, seams: &[String]) -> String {
     let is_cut = |seam: &&String| module.contains(&format!("@{STAND_IN}{seam}("));

@@ -22,6 +22,7 @@ use surety_process::Scratch;
 
 use self::interface::TYPE_OF;
 use crate::clang::{self, Clang};
+use crate::cpp_program::side_runtime;
 use crate::{Error, Options};
 
 const HOST: &str = include_str!("../../runtime/host.c");
@@ -124,8 +125,9 @@ impl Side<'_> {
             let problem = "code that runs before `main` has no model".to_owned();
             return Err(Error::File { path: self.files[0].0.path.clone(), problem });
         }
+        let cpp_runtime = self.has_cpp().then(|| side_runtime(self.clang)).transpose()?;
         let texts = link::for_engine(&texts).into_iter().map(|text| stack::with_variable_arrays(&text));
-        let texts = texts.chain([runtime.to_owned()]);
+        let texts = texts.chain([runtime.to_owned()]).chain(cpp_runtime.map(|text| link::cpp_for_engine(&text)));
         texts.map(|text| Ok(Arc::new(Module::parse(text)?))).collect()
     }
 
@@ -146,12 +148,16 @@ impl Side<'_> {
                 "-lm",
                 "-ldl",
             ]);
-            command.args(self.files.iter().any(|file| is_cpp(&file.0.path)).then_some("-lstdc++"));
+            command.args(self.has_cpp().then_some("-lstdc++"));
             // What the project defines elsewhere may be missing. The engine has shown that no replay gets there.
             clang::run(command.arg("-Wl,--unresolved-symbols=ignore-all"), "the native build".as_ref())
         };
         link(Some("-fsanitize=address")).or_else(|_| link(None))?;
         Ok(Host { program, _scratch: scratch })
+    }
+
+    fn has_cpp(&self) -> bool {
+        self.files.iter().any(|file| is_cpp(&file.0.path))
     }
 
     fn compile(&self, flags: &[&str]) -> Result<Vec<String>, Error> {
