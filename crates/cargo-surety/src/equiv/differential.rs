@@ -47,7 +47,9 @@ impl Job<'_> {
                     return Ok(self.divergent(pair, evidence));
                 }
                 let counts = !is_suspect
-                    && !both.iter().any(|it| matches!(it, pair::Outcome::TimedOut | pair::Outcome::Refused));
+                    && !both.iter().any(|it| {
+                        matches!(it, pair::Outcome::TimedOut | pair::Outcome::Refused | pair::Outcome::Unlinked)
+                    });
                 tested.inputs += u64::from(counts);
                 tested.exhaustive &= counts;
             }

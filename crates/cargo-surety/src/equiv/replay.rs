@@ -171,6 +171,7 @@ pub fn describe(outcome: &pair::Outcome, other: Option<&pair::Outcome>) -> Strin
         pair::Outcome::Faulted(how) => how.clone(),
         pair::Outcome::Aborted => "aborts".to_owned(),
         pair::Outcome::Exited(status) => format!("exits with status {status}"),
+        pair::Outcome::Unlinked => "calls a function that is not defined".to_owned(),
         pair::Outcome::TimedOut => "does not end in time".to_owned(),
     }
 }

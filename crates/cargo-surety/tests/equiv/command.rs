@@ -158,3 +158,10 @@ fn cpp_may_allocate() {
     let run = equiv(&sandbox(&[("a.cpp", cpp), ("a.rs", rust)]), "a.cpp a.rs --json");
     run.has_verdicts(&["pushed EQUIVALENT", "freed DIVERGENT", "hashed UNSUPPORTED"]);
 }
+
+#[test]
+fn a_missing_function_is_no_exit() {
+    let c = "int elsewhere(int);\nint f(int x) { return elsewhere(x); }";
+    let run = equiv(&sandbox(&[("a.c", c), ("a.rs", "fn f(x: i32) -> i32 { x }")]), "a.c a.rs --differential=5 --json");
+    assert_eq!(run.has_verdicts(&["f UNSUPPORTED"]).result("f")["tested"], json!({"inputs": 0, "exhaustive": false}));
+}

@@ -55,6 +55,8 @@ pub enum Outcome {
     Aborted,
     /// It called `exit`, with this status.
     Exited(i32),
+    /// It called a function that its files do not define, which says nothing of the real program.
+    Unlinked,
     TimedOut,
 }
 
@@ -229,6 +231,7 @@ fn death(status: ExitStatus, complaint: &str) -> Outcome {
         Some(libc::SIGILL | libc::SIGTRAP) => Outcome::Faulted("a check for undefined behaviour traps".to_owned()),
         Some(libc::SIGABRT) => Outcome::Aborted,
         Some(_) => Outcome::Faulted(format!("it ends with {status}")),
+        None if complaint.contains("symbol lookup error") => Outcome::Unlinked,
         None => Outcome::Exited(status.code().unwrap_or_default()),
     }
 }
