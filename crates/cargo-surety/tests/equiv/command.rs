@@ -129,7 +129,7 @@ fn a_wrong_guess_at_a_size_is_no_divergence() {
                 void scale(unsigned *x, int count) { *x *= count; }\n\
                 int beyond(const int *p, int n) { return p[n]; }";
     let run = equiv(&sandbox(&[("a.c", code)]), "a.c a.c --json");
-    run.has_verdicts(&["cell INCONCLUSIVE", "yes INCONCLUSIVE", "scale INCONCLUSIVE", "beyond DIVERGENT"]);
+    run.has_verdicts(&["cell EQUIVALENT", "yes INCONCLUSIVE", "scale INCONCLUSIVE", "beyond DIVERGENT"]);
 }
 
 #[test]

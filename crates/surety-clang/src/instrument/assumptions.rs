@@ -24,7 +24,7 @@ impl Linked<'_> {
             ),
             (uses(&["fflush", "fprintf", "fputc", "fputs"]), "each stream is valid, and writing to it succeeds"),
             (uses(&COMPARISONS), "of a result of `strcmp`, `memcmp` and their like, only the sign matters"),
-            (uses(&[ERRNO]), "no library function sets `errno`"),
+            (uses(&[ERRNO]), "no library function but `strtol` and its kin sets `errno`"),
             (self.modules.iter().any(Module::has_constant_local), "no `const` local variable or member is written"),
         ];
         all.into_iter().filter(|entry| entry.0).map(|entry| entry.1.to_owned()).collect()
