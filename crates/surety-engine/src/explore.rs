@@ -102,6 +102,7 @@ fn summary<'p>(machine: &mut Machine<'p>, findings: &Findings<'p>) -> Exploratio
         invariants: Vec::new(),
         returned: findings.returned,
         may_return: false,
+        may_end_soon: false,
         missed_z3: machine.solver.has_missed_z3(),
         has_wide_integers: machine.has_wide_integers,
         bounded_by: machine.bounded_by,
@@ -166,7 +167,8 @@ impl Search<'_, '_> {
         self.hunter.run(self.machine, self.findings, share);
         if self.is_slow() {
             self.next_offer = 16 * self.machine.effort();
-            let mut so_far = summary(self.machine, self.findings);
+            let mut so_far =
+                Exploration { may_end_soon: !self.has_long_loop(), ..summary(self.machine, self.findings) };
             so_far.gaps.push(Gap { kind: GapKind::Stopped { limit: Limit::Effort, iterations: None }, place: None });
             if (self.otherwise)(&so_far) {
                 return Err(Limit::Effort);
@@ -192,8 +194,11 @@ impl Search<'_, '_> {
 
     fn is_slow(&self) -> bool {
         let effort = self.machine.effort();
-        let has_long_loop = || self.schedule.states().any(|state| self.machine.is_in_long_loop(state));
-        effort >= self.next_offer && (effort >= SLOW_EFFORT[1] || effort >= SLOW_EFFORT[0] && has_long_loop())
+        effort >= self.next_offer && (effort >= SLOW_EFFORT[1] || effort >= SLOW_EFFORT[0] && self.has_long_loop())
+    }
+
+    fn has_long_loop(&self) -> bool {
+        self.schedule.states().any(|state| self.machine.is_in_long_loop(state))
     }
 
     fn last_effort(&self) -> u64 {

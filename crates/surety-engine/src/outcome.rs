@@ -16,6 +16,8 @@ pub struct Exploration {
     pub returned: bool,
     /// Whether a proof by induction has a path to the end, which no input need take.
     pub may_return: bool,
+    /// Whether the search is still going on, with no long loop to keep it from ending.
+    pub may_end_soon: bool,
     /// Whether some input is known to reach the function under test.
     pub started: bool,
     /// Whether [`Integers::Small`](crate::Integers::Small) narrows some input.
@@ -38,6 +40,14 @@ pub struct Exploration {
     pub statistics: Statistics,
     /// If it was asked for, all that the terms and the solver concluded on the way.
     pub evidence: Option<std::rc::Rc<surety_solve::Evidence>>,
+}
+
+impl Exploration {
+    /// What one try at induction is worth in its place. There are about ten, and together they must not starve a search
+    /// that may yet end.
+    pub fn worth_of_induction(&self) -> u64 {
+        self.statistics.effort / if self.may_end_soon { 16 } else { 2 }
+    }
 }
 
 /// A panic or a failed check. In Rust, the engine has walked its input concretely, message included, unless the path

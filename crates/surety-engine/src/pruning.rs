@@ -14,8 +14,8 @@ use crate::state::State;
 /// In effort, by function and position.
 pub(crate) type Credits = FxHashMap<(Symbol, u32), i64>;
 
-const FIRST_CREDIT: i64 = 200_000;
-const REFUTATION_CREDIT: i64 = 1_000_000;
+/// What a branch starts with, and has again after each search that refutes a side.
+const FULL_CREDIT: i64 = 1_000_000;
 /// About what a fork and its merge cost. So cheap searches always go on, and costly ones are still tried now and then.
 const VISIT_CREDIT: i64 = 400;
 
@@ -32,7 +32,7 @@ impl<'p> Machine<'p> {
             return self.branch(state, condition);
         }
         let site = (state.frame.function.symbol, state.frame.position);
-        let credit = self.credits.entry(site).or_insert(FIRST_CREDIT);
+        let credit = self.credits.entry(site).or_insert(FULL_CREDIT);
         *credit += VISIT_CREDIT;
         if *credit < 0 {
             return self.branch_blindly(state, condition);
@@ -42,7 +42,7 @@ impl<'p> Machine<'p> {
         let spent = (self.solver.statistics().effort - before) as i64;
         self.credits.entry(site).and_modify(|credit| match other {
             Some(_) => *credit -= spent,
-            None if spent > VISIT_CREDIT => *credit = REFUTATION_CREDIT.max(*credit),
+            None if spent > VISIT_CREDIT => *credit = FULL_CREDIT.max(*credit),
             None => {}
         });
         Ok((holds, other))

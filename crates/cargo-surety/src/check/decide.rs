@@ -162,8 +162,7 @@ fn by_other_ways(search: &mut Search, so_far: &Exploration, integers: Integers) 
         so_far.gaps.iter().all(|gap| is_open(&gap.kind)) && (!way.any_length || is_bounded_in_length(so_far))
     };
     let mut ways = INDUCTIONS.into_iter().filter(is_worthwhile);
-    // The more that unrolling has cost, the more each other way is worth.
-    let effort = INDUCTION_EFFORT.max(so_far.statistics.effort / 2);
+    let effort = INDUCTION_EFFORT.max(so_far.worth_of_induction());
     let proof = ways.find_map(|way| search.induct(so_far, integers, way, effort));
     if proof.is_none() && integers == Integers::Full && so_far.has_wide_integers && search.has_time() {
         search.explore_or(Integers::Small, SMALL_TRIAL_EFFORT, |_, _| false);

@@ -25,8 +25,7 @@ fn prove(program: &Program, entry: Symbol, settings: &Settings, so_far: &Explora
     if !so_far.failures.is_empty() || settings.unwind.is_some() {
         return None;
     }
-    // The more that unrolling has cost, the more induction is worth.
-    let attempts = ATTEMPTS.map(|(unrolled, effort)| (unrolled, effort.max(so_far.statistics.effort / 2)));
+    let attempts = ATTEMPTS.map(|(unrolled, effort)| (unrolled, effort.max(so_far.worth_of_induction())));
     let mut proof = attempts.into_iter().find_map(|attempt| induct(program, entry, settings, attempt))?;
     // Induction has no real paths, so only unrolling can have reached the end or satisfied a cover.
     proof.assumptions.extend((!so_far.returned).then_some(Assumption::NotVacuous));
