@@ -19,6 +19,8 @@ use self::circuit::{Circuit, significant_bits};
 use self::gates::{FALSE, Literal, TRUE};
 use self::instance::Instance;
 use self::order::Orders;
+#[cfg(test)]
+pub(crate) use self::proof::Corruption;
 use crate::query::{Goal, Query, Verdict};
 use crate::solver::Budget;
 
@@ -29,7 +31,7 @@ pub(crate) struct Blaster {
     /// What the checker made of the last refutation.
     pub last_proof: Option<Result<(), surety_lrat::Error>>,
     #[cfg(test)]
-    pub corruption: Option<proof::Corruption>,
+    pub corruption: Option<Corruption>,
     deadline: Option<Instant>,
     circuit: Circuit,
     orders: Orders,

@@ -6,6 +6,7 @@ use surety_certify::{Certificate, Part, Statement};
 use surety_term::{BinaryOp, Node, Range, Term, Terms, TestOp};
 
 use super::{ALL_LAYERS, AMPLE, Generator, NO_LAYERS, SMALL, decide, path_of, rounds, solver_with, variables};
+use crate::blast::Corruption;
 use crate::query::Goal;
 use crate::record::Refutation;
 use crate::search::Layers;
@@ -149,7 +150,7 @@ fn proofs_of_the_sat_solver_stand_with_and_without_inprocessing() {
 
 #[test]
 fn a_corrupted_proof_is_caught() {
-    let corruptions: [fn(&mut Vec<i32>, &mut Vec<i64>); 4] = [
+    let corruptions: [Corruption; 4] = [
         |_, hints| _ = hints.pop(),
         |_, hints| hints.reverse(),
         |clause, _| _ = clause.pop(),
