@@ -135,6 +135,12 @@ fn approximations_hide_no_panic() {
 fn sine_reaches_one(x: f64) { assert!(x.sin() < 0.8 || x.is_nan() || x.is_infinite()); }
 fn sine_of_infinity(x: f32) { assert!(!x.sin().is_nan() || x.is_nan()); }
 fn exponential_underflows(x: f64) { assert!(x.exp() != 0.0); }
+fn logarithm_reaches_its_end(x: u8) { assert!((f64::from(x) + 1.0).log2() < 8.0); }
+fn logarithm_of_zero(x: u8) { assert!(f32::from(x).ln().is_finite()); }
+fn logarithm_of_a_negative(x: i8) { assert!(!f64::from(x).log10().is_nan()); }
+fn exponential_overflows(x: u8) { assert!(f32::from(x).exp().is_finite()); }
+fn single_exponential_underflows(x: u8) { assert!((-f32::from(x)).exp() > 0.0); }
+fn negative_power(n: i32) { if (-3..3).contains(&n) { assert!(2f64.powi(n) != 0.125); } }
 fn long_float(x: f64) { assert!(format!("{x}").len() < 300); }
 fn padded_float(x: f64) { assert!(format!("{x:é>6}").is_ascii()); }
 fn parsed_float(s: &str) { assert!(s.parse::<f32>() != Ok(1.0)); }

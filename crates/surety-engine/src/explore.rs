@@ -22,6 +22,8 @@ const EFFORT_PER_CONFLICT: u64 = 20_000;
 /// A search that is not done after this much effort gives one part in `HUNT_SHARE` to concrete runs.
 const EFFORT_BEFORE_HUNTING: u64 = 1_000_000;
 const HUNT_SHARE: u64 = 8;
+/// Under an approximation the solver's input is as good as any, and boundary values are likelier to fail for real.
+const HUNT_FOR_UNCONFIRMED: u64 = 1_000_000;
 
 /// A search is slow after the first effort if a loop runs on far beyond the bounds, and after the second in any case.
 const SLOW_EFFORT: [u64; 2] = [8_000_000, 150_000_000];
@@ -158,6 +160,9 @@ impl Search<'_, '_> {
             if !self.findings.settle_one(self.machine, most_conflicts) {
                 return Err(Limit::Effort);
             }
+        }
+        if self.findings.gaps.iter().any(|gap| gap.kind == GapKind::Unconfirmed) {
+            self.hunter.run(self.machine, self.findings, HUNT_FOR_UNCONFIRMED);
         }
         Ok(())
     }

@@ -54,6 +54,10 @@ impl Facts {
         self.ranges.get(term.index()).map(|fact| &fact.range)
     }
 
+    pub fn float_bounds(&self, terms: &Terms, term: Term) -> FloatRange {
+        terms.float_bounds(term, &FloatView(self, terms))
+    }
+
     /// The range on record, without a look at the operands.
     pub fn stored(&self, terms: &Terms, term: Term) -> Range {
         self.get(term).copied().unwrap_or_else(|| terms.range(term))

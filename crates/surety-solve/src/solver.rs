@@ -82,6 +82,12 @@ impl Solver {
         range
     }
 
+    /// The least and the greatest value that a float may have on this path, if it is no NaN.
+    pub fn float_ends(&mut self, terms: &Terms, path: &Path, term: Term) -> Option<[f64; 2]> {
+        self.range_effort += RANGE_EFFORT;
+        path.facts.float_bounds(terms, term).ends()
+    }
+
     /// Like [`range`](Self::range), and keeps the result, so that ranges stay tight along long chains of terms.
     pub fn remember(&mut self, terms: &Terms, path: &mut Path, term: Term) -> Range {
         self.range_effort += RANGE_EFFORT;

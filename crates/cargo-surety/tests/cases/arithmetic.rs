@@ -51,6 +51,9 @@ fn quantile(xs: &[i32], p: f64) -> i32 { if xs.is_empty() || !(0.0..=1.0).contai
 fn quantile_past_end(xs: &[i32], p: f64) -> i32 { if xs.is_empty() || !(0.0..=1.0).contains(&p) { return 0; } xs[(xs.len() as f64 * p) as usize] } //~ BUG
 fn hypotenuse(a: f64, b: f64) -> f64 { (a.powi(2) + b.powi(2)).sqrt() + a.sin() } //~ VERIFIED
 fn wave(x: f32) -> u8 { [0, 1, 2][(x.sin() + 1.0) as usize] } //~ VERIFIED
+fn magnitude(n: u64) -> u8 { if n == 0 { 0 } else { [0; 20][(n as f64).log10() as usize] } } //~ VERIFIED
+fn magnitude_past_end(n: u64) -> u8 { if n == 0 { 0 } else { [0; 19][(n as f64).log10() as usize] } } //~ BUG
+fn scaled(places: u8) -> u8 { [0; 1001][10f64.powi(i32::from(places % 4)) as usize] } //~ VERIFIED
 fn associative(a: f32, b: f32) { if a.is_finite() && b.is_finite() { assert!(a + b - b == a); } } //~ BUG
 fn pause(seconds: f64) -> std::time::Duration { std::time::Duration::from_secs_f64(seconds) } //~ BUG
 /// Panics if `b` is zero.

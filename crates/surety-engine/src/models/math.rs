@@ -48,6 +48,13 @@ macro_rules! foreign {
 /// A result is tied to those of so many earlier calls, in case their arguments are equal and spelt differently.
 const MOST_TIED: usize = 8;
 
+/// Those that rise wherever they are defined, which is on one interval.
+const RISING: [&str; 9] = ["log", "log2", "log10", "log1p", "exp", "exp2", "expm1", "cbrt", "atan"];
+/// How far, relative to its size, a result may stray from that rise. It is about 80 last places of an `f32`.
+const ERROR: f64 = 1e-5;
+/// `powi` is exact for an exponent with at most so many values.
+const FEW_EXPONENTS: u128 = 16;
+
 const ANY: (f64, f64) = (f64::NEG_INFINITY, f64::INFINITY);
 const POSITIVE: (f64, f64) = (0.0, f64::INFINITY);
 const UNIT: (f64, f64) = (-1.0, 1.0);
@@ -110,6 +117,11 @@ impl<'p> Machine<'p> {
         else {
             return Err(self.mismatch(symbol));
         };
+        let has_few_exponents = matches!((function, last), (MathFunction::IntegerPower, Value::Term(exponent)) if {
+            let range = self.solver.range(&self.terms, &state.path, exponent);
+            range.signed_max().abs_diff(range.signed_min()) < FEW_EXPONENTS
+        });
+        let last = if has_few_exponents { Value::Known(self.pin(state, last)?) } else { last };
         let bounds = match (function, first, last) {
             (MathFunction::IntegerPower, _, Value::Known(exponent)) => {
                 return Ok(self.integer_power(bits, first, exponent as i32));
@@ -148,7 +160,31 @@ impl<'p> Machine<'p> {
             let is_possible = self.terms.not(is_impossible);
             self.assume(state, is_possible)?;
         }
+        if let MathFunction::Library(index) = function
+            && RISING.contains(&LIBRARY[index].name)
+        {
+            let is_between = self.is_between_ends(state, &LIBRARY[index], first, result);
+            self.assume(state, is_between)?;
+        }
         Ok(Value::of_term(&self.terms, result))
+    }
+
+    /// That a rising function's result lies between those for the least and the greatest argument.
+    fn is_between_ends(&mut self, state: &State<'p>, entry: &Entry, argument: Value, result: Term) -> Term {
+        let bits = self.terms.bits(result);
+        let argument = argument.term(&mut self.terms, bits);
+        let ends = self.solver.float_ends(&self.terms, &state.path, argument);
+        let ends = ends.map(|ends| ends.map(|end| (entry.double)(end, end)));
+        let Some([low, high]) = ends.filter(|ends| !ends.iter().any(|end| end.is_nan())) else { return Term::TRUE };
+        // Within the range of an `f32`, the margin covers its overflows and underflows too.
+        let lowered = |end: f64| {
+            let end = end.min(f32::MAX.into());
+            end - end.abs() * ERROR - f64::from(f32::MIN_POSITIVE)
+        };
+        let [low, high] = [lowered(low), -lowered(-high)].map(|end| float_value(bits, end).term(&mut self.terms, bits));
+        let [from_low, up_to_high] =
+            [[low, result], [result, high]].map(|[a, b]| self.terms.float(term::FloatOp::Le, [a, b, a]));
+        self.terms.and(from_low, up_to_high)
     }
 
     /// The result of the earliest call with equal arguments.

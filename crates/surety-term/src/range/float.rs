@@ -35,6 +35,11 @@ impl FloatRange {
         self == Self::EMPTY
     }
 
+    /// The least and the greatest member, if all are numbers.
+    pub fn ends(self) -> Option<[f64; 2]> {
+        (self.has_numbers() && !self.has_nan).then_some([self.low, self.high])
+    }
+
     /// Holds the floats whose patterns lie in the range.
     pub(super) fn of(range: Range) -> Self {
         let halves = range.runs().into_iter().flatten().map(|(first, last)| {

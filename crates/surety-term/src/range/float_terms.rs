@@ -42,6 +42,11 @@ impl Terms {
         self.float_node_range(self.node(term), self.bits(term), knowledge)
     }
 
+    /// Holds every value of a term that is read as a float.
+    pub fn float_bounds(&self, term: Term, knowledge: &impl Knowledge) -> FloatRange {
+        Walk { terms: self, knowledge, assumed: FloatFacts::new() }.bounds(term, FUEL)
+    }
+
     /// What the outcome of a float test says about floats. A set is empty if the outcome is impossible.
     pub fn float_consequences(&self, test: Term, outcome: bool, knowledge: &impl Knowledge) -> FloatFacts {
         let mut walk = Walk { terms: self, knowledge, assumed: FloatFacts::new() };
