@@ -130,7 +130,7 @@ fn programs() -> Vec<PathBuf> {
     let mut paths = files_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/compare/programs"));
     paths.retain(|path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        name.contains(&only) && !name.ends_with(".h")
+        name.contains(&only) && (name.ends_with(".c") || name.ends_with(".cpp"))
     });
     paths.sort();
     paths
