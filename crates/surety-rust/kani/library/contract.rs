@@ -81,6 +81,14 @@ pub struct Target {
     havoc: unsafe fn(*mut u8, usize),
 }
 
+/// What dropping a parameter does.
+#[derive(Clone, Copy)]
+pub enum Destructor {
+    None,
+    FreesBuffer,
+    Any,
+}
+
 /// What `modifies` accepts.
 pub trait Pointer {
     type Pointee: ?Sized;
@@ -121,7 +129,8 @@ impl Call {
         if matches!(self.mode, Mode::Prove | Mode::Replace) { self.evaluate(clause) } else { None }
     }
 
-    pub fn run<R, const N: usize>(self, targets: Option<[Target; N]>, body: impl FnOnce() -> R) -> R {
+    pub fn run<R, F: FnOnce() -> R, const N: usize>(self, targets: Option<[Target; N]>, disorder: bool, body: F) -> R {
+        expect_order(disorder && std::mem::needs_drop::<F>());
         match (self.mode, targets) {
             (Mode::Prove, Some(targets)) => run_in_frame(self.name, &targets, body),
             (Mode::Replace, Some(targets)) => havoc(&targets, body),
@@ -152,6 +161,31 @@ impl Call {
         let value = clause();
         unsafe { NESTING.is_in_clause = false };
         Some(value)
+    }
+}
+
+impl Destructor {
+    pub fn of<T>(parameter: &T) -> Destructor {
+        match buffer_of(parameter) {
+            (start, _, false) if !start.is_null() => Destructor::FreesBuffer,
+            _ => Destructor::of_type::<T>(),
+        }
+    }
+
+    pub fn of_type<T>() -> Destructor {
+        if std::mem::needs_drop::<T>() { Destructor::Any } else { Destructor::None }
+    }
+
+    /// Whether it can matter which of the two runs first.
+    pub fn could_see(self, other: Destructor) -> bool {
+        use Destructor::{Any, FreesBuffer};
+        matches!((self, other), (Any, Any | FreesBuffer) | (FreesBuffer, Any))
+    }
+}
+
+pub fn expect_order(disorder: bool) {
+    if disorder {
+        crate::internal::lacks("the order of two parameters' destructors, under a contract whose body moves one");
     }
 }
 
@@ -232,13 +266,17 @@ impl Target {
         Target { start: (&raw const *parameter).cast_mut().cast(), bytes, havoc: |_, _| {} }
     }
 
-    /// The allocation that a parameter owns, if its type is known to own one. A stub may free that.
+    /// The allocation that a parameter owns, if its type is known to own one. A stub may write or free that.
     ///
     /// It is empty in the same case, which cannot arise where the body drops the parameter itself.
     pub fn buffer<T>(parameter: &T, is_moved: bool) -> Target {
         let (start, bytes, has_destructors) = buffer_of(parameter);
         let bytes = if has_destructors && !is_moved { 0 } else { bytes };
-        Target { start: start.cast_mut(), bytes, havoc: |_, _| {} }
+        Target {
+            start: start.cast_mut(),
+            bytes,
+            havoc: |start, bytes| unsafe { hooks::__surety_scramble(start, bytes) },
+        }
     }
 }
 

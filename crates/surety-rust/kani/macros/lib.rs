@@ -10,6 +10,7 @@ mod derive;
 mod function;
 mod harness;
 mod loops;
+mod parameters;
 mod tokens;
 
 use proc_macro::TokenStream;

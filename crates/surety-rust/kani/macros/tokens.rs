@@ -169,3 +169,12 @@ pub fn split_generics(tokens: &[TokenTree]) -> (&[TokenTree], &[TokenTree]) {
     let end = position_outside_angles(tokens, |token| !is_punct(token, '<')).unwrap_or(tokens.len());
     (&tokens[1..end - 1], &tokens[end..])
 }
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// It goes by the text, since a format string can name a variable too.
+pub fn mentions(text: &str, name: &str) -> bool {
+    words(text).any(|word| word == name.trim_start_matches("r#"))
+}

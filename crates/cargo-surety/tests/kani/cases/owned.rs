@@ -84,3 +84,31 @@ fn stub_would_drop_it_unwritten() { defuse(Fuse { is_armed: Cell::new(true), blo
 fn defuse_boxed(fuse: Box<Fuse>) { fuse.is_armed.set(false) }
 #[kani::proof_for_contract(defuse_boxed)]
 fn likewise_in_a_box() { defuse_boxed(Box::new(Fuse { is_armed: Cell::new(true), blown: &Cell::new(false) })); } //~ VIOLATED frame-write
+
+#[kani::requires(true)]
+fn with_copy(mut first: Guard, second: Guard) {}
+#[kani::proof]
+fn order_is_not_guessed() { let flag = Cell::new(0); with_copy(Guard(&flag, 1), Guard(&flag, 2)); assert!(flag.get() == 2); } //~ UNSUPPORTED
+#[kani::requires(true)]
+fn with_move(first: Guard, second: Guard, is_early: bool) { if is_early { drop(first) } }
+#[kani::proof]
+fn nor_after_a_move() { let flag = Cell::new(0); with_move(Guard(&flag, 1), Guard(&flag, 2), false); assert!(flag.get() == 2); } //~ UNSUPPORTED
+#[kani::requires(true)]
+fn with_pattern((first, second): (Guard, Guard), is_early: bool) { if is_early { drop(first) } }
+#[kani::proof]
+fn nor_in_a_pattern() { let flag = Cell::new(0); with_pattern((Guard(&flag, 1), Guard(&flag, 2)), false); assert!(flag.get() == 2); } //~ UNSUPPORTED
+#[kani::requires(true)]
+fn with_copies(mut first: Guard, mut second: Guard) {}
+#[kani::proof]
+fn copies_keep_their_order() { let flag = Cell::new(0); with_copies(Guard(&flag, 1), Guard(&flag, 2)); assert!(flag.get() == 1); } //~ PROVEN
+
+#[kani::requires(true)]
+fn leak_written(mut bytes: Vec<u8>) { bytes[0] = 7; std::mem::forget(bytes) }
+#[kani::proof]
+#[kani::stub_verified(leak_written)]
+fn stub_may_write_a_buffer_that_it_keeps() { //~ VIOLATED assertion
+    let bytes = vec![0];
+    let place = bytes.as_ptr();
+    leak_written(bytes);
+    if kani::mem::can_dereference(place) { assert!(unsafe { *place } == 0) }
+}
