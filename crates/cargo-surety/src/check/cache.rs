@@ -24,6 +24,8 @@ struct Entry {
     result: FunctionResult,
     /// Set if the clock ended the search, so that the result holds only for this timeout.
     timeout: Option<Duration>,
+    /// Whether the search wanted Z3 and found none, so that the result holds only until it is installed.
+    missed_z3: bool,
     /// Set if the result quotes source text or witnesses, which can change while the IR stays the same.
     sources: Option<String>,
 }
@@ -46,12 +48,12 @@ impl Cache {
         if let Some(Entry { result, .. }) = stored {
             return FunctionResult { line: job.function.line, cached: true, statistics: None, ..result };
         }
-        let Checked { result, ran_out_of_time, faulty } = job.check(harnesses);
+        let Checked { result, ran_out_of_time, missed_z3, faulty } = job.check(harnesses);
         if faulty {
             return result;
         }
         let timeout = (ran_out_of_time || job.limits.deep.is_some()).then(|| job.limits.time());
-        let entry = Entry { sources: sources(&result), result, timeout };
+        let entry = Entry { sources: sources(&result), result, timeout, missed_z3 };
         let json = serde_json::to_string(&entry).map_err(anyhow::Error::from);
         if let Err(error) = json.and_then(|json| files::write(&path, &format!("{}\n{json}", checksum(&json)))) {
             self.warned.call_once(|| terminal::warning(&format!("verdicts are not being stored: {error:#}")));
@@ -61,7 +63,8 @@ impl Cache {
 
     fn key(&self, job: &Job, harnesses: &[Harness]) -> String {
         let Job { unit, function, limits, proves, merging, certifies } = job;
-        let harnesses = harnesses.iter().map(|Harness { symbol, label, assumes, unapplied }| {
+        let twins = harnesses.iter().filter_map(|harness| unit.build.any_state(harness));
+        let harnesses = harnesses.iter().chain(twins).map(|Harness { symbol, label, assumes, unapplied }| {
             (unit.program.lookup(symbol).map(|entry| unit.program.fingerprint(entry)), label, assumes, unapplied)
         });
         let whose = (&function.name, &function.file, job.path_of(&function.file), &function.documentation);
@@ -73,7 +76,9 @@ impl Cache {
 
 impl Entry {
     fn holds_for(&self, job: &Job) -> bool {
-        self.timeout.is_none_or(|timeout| timeout == job.limits.time()) && self.sources == sources(&self.result)
+        self.timeout.is_none_or(|timeout| timeout == job.limits.time())
+            && self.sources == sources(&self.result)
+            && !(self.missed_z3 && surety_certify::is_z3_installed())
     }
 }
 

@@ -33,6 +33,7 @@ pub struct Job<'a> {
 pub struct Checked {
     pub result: FunctionResult,
     pub ran_out_of_time: bool,
+    pub missed_z3: bool,
     /// Whether a witness failed to replay or a certificate is not complete, which may be the machine's doing.
     pub faulty: bool,
 }
@@ -134,7 +135,7 @@ impl Job<'_> {
         match proof {
             Some(mut proof) if is_cut_short => {
                 proof.result.assumes.push(PRIVATE_BOUNDS.to_owned());
-                Checked { ran_out_of_time: built.ran_out_of_time, ..proof }
+                Checked { ran_out_of_time: built.ran_out_of_time, missed_z3: built.missed_z3, ..proof }
             }
             _ => built,
         }
@@ -161,7 +162,7 @@ impl Job<'_> {
             let reason =
                 format!("internal error: the harness `{}` is not in the IR; please report this", harness.symbol);
             let result = self.plain_result(Verdict::Inconclusive, Some(reason));
-            return Checked { result, ran_out_of_time: false, faulty: true };
+            return Checked { result, ran_out_of_time: false, missed_z3: false, faulty: true };
         };
         let admits = self.function.documentation.iter().map(|text| Admits::read(text)).max();
         let mut search = Search {
@@ -180,7 +181,8 @@ impl Job<'_> {
         result.notes.extend(harness.unapplied.iter().map(|why| format!("not assumed: {why}")));
         result.instantiation = harness.label.clone();
         result.statistics = Some(search.found.statistics);
-        Checked { result, ran_out_of_time: search.found.ran_out_of_time, faulty: !search.found.faults.is_empty() }
+        let Found { ran_out_of_time, missed_z3, faults, .. } = search.found;
+        Checked { result, ran_out_of_time, missed_z3, faulty: !faults.is_empty() }
     }
 
     fn find_panics(&self, search: &mut Search) -> FunctionResult {
@@ -320,6 +322,7 @@ impl Checked {
 /// Adds what another instantiation showed to the result of a worse one.
 fn absorb(mut worst: Checked, other: Checked) -> Checked {
     worst.ran_out_of_time |= other.ran_out_of_time;
+    worst.missed_z3 |= other.missed_z3;
     worst.faulty |= other.faulty;
     let (result, other) = (&mut worst.result, other.result);
     if let (true, Some(types), Some(reason)) = (other.verdict.is_undecided(), &other.instantiation, &other.reason)

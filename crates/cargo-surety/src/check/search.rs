@@ -36,6 +36,7 @@ pub struct Found {
     pub statistics: Statistics,
     /// Whether a faster machine might have found more.
     pub ran_out_of_time: bool,
+    pub missed_z3: bool,
 }
 
 pub struct Reproduced {
@@ -121,6 +122,7 @@ impl Search<'_> {
         };
         let round =
             Round { complete: exploration.gaps.is_empty() && unreproduced == 0, exploration, bounds: settings.bounds };
+        self.found.missed_z3 |= round.exploration.missed_z3;
         self.found.ran_out_of_time |=
             round.stopped_by(Limit::Time) || settings.deadline.is_some_and(|end| end <= explored);
         round

@@ -42,6 +42,21 @@ fn only_what_changed_is_checked_again() {
 }
 
 #[test]
+fn a_proof_for_any_state_ends_when_there_are_more_states() {
+    let code = "#[repr(u8)] enum Mode { Off, On }
+        pub struct Lamp(Mode);
+        impl Lamp {
+            pub fn new() -> Lamp { Lamp(Mode::Off) }
+            pub fn level(&self) -> u8 { [1, 2][usize::from(unsafe { *(&raw const self.0).cast::<u8>() })] }
+        }";
+    let sandbox = Sandbox::with(code).with_empty_cache();
+    run(&sandbox, &[]);
+    assert_eq!(cached(&run(&sandbox, &[])), ["Lamp::new", "Lamp::level"]);
+    sandbox.write("a.rs", code.replace("Off, On", "Off, On, Dim"));
+    assert_eq!(cached(&run(&sandbox, &[])), ["Lamp::new"]);
+}
+
+#[test]
 fn a_damaged_cache_is_rebuilt() {
     let sandbox = Sandbox::with(MIXED).with_empty_cache();
     run(&sandbox, &[]).has_verdicts(MIXED_VERDICTS);
