@@ -58,7 +58,8 @@ void *memset(void *to, int value, size_t length) {
 /* An array of variable length in a comparison. It is a variable, so `__surety_release` ends it and `free` does not. */
 void *__surety_allocate_array(size_t count, size_t each) {
   size_t size;
-  __surety_assume(!__builtin_mul_overflow(count, each, &size));
+  if (__builtin_mul_overflow(count, each, &size) || size > __PTRDIFF_MAX__)
+    __surety_fail("bounds", "the length of an array is negative, or too large for any object");
   void *memory = __surety_allocate(size, 1);
   __surety_arbitrary(memory, size, 0, 4);
   return memory;

@@ -9,7 +9,12 @@ use crate::{Source, hooks};
 use std::fs::File;
 use std::io::Write;
 
+unsafe extern "C" {
+    safe fn atexit(handler: extern "C" fn()) -> std::ffi::c_int;
+}
+
 pub fn run_batch(prepare: Prepare) {
+    atexit(record_calls);
     let bytes = std::fs::read("cases").expect("the cases can be read");
     let mut words = bytes.chunks_exact(8).map(|word| u64::from_ne_bytes(word.try_into().expect("it is a word")));
     let mut outcomes = File::create("outcomes").expect("the outcomes can be written");
@@ -34,11 +39,21 @@ fn run_case(prepare: Prepare, trial: &Trial, outcomes: &mut File) {
         side.call();
         side.observe(&mut observer);
     }
-    if is_describing {
+    write_observed(outcomes, record::RETURNED, &observer);
+}
+
+/// It runs only if a side exits, since a run that is over skips the handlers.
+extern "C" fn record_calls() {
+    let mut outcomes = File::options().append(true).open("outcomes").expect("the outcomes can be written");
+    write_observed(&mut outcomes, record::CALLS, &crate::seams::calls_so_far(0));
+}
+
+fn write_observed(outcomes: &mut File, kind: u64, observer: &Observer) {
+    if !observer.text.is_empty() {
         write(outcomes, record::TEXT, observer.text.bytes().map(u64::from).collect());
     }
     let items = observer.items.iter().flat_map(|item| [u64::from(item.kind) << 32 | u64::from(item.bits), item.value]);
-    write(outcomes, record::RETURNED, items.collect());
+    write(outcomes, kind, items.collect());
 }
 
 fn write(outcomes: &mut File, kind: u64, words: Vec<u64>) {

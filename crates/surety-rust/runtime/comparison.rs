@@ -34,6 +34,7 @@ pub fn __surety_compare(left: Prepare, right: Prepare, globals: u64, mode: u64) 
         if mode & mode::WHERE_LEFT_RETURNS != 0 {
             reject();
         }
+        let expected = crate::seams::calls_so_far(mode);
         if __surety_attempt(&mut || right.call()) != ending {
             diverge();
         }
@@ -42,7 +43,7 @@ pub fn __surety_compare(left: Prepare, right: Prepare, globals: u64, mode: u64) 
             reject();
         }
         // Both exit, which leaves no memory to compare.
-        return;
+        return compare(&expected.items, &crate::seams::calls_so_far(mode).items);
     }
     if __surety_attempt(&mut || right.call()) != RETURNS {
         diverge();

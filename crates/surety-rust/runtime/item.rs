@@ -67,4 +67,6 @@ pub mod record {
     pub const JOURNAL: u64 = 2;
     /// A word for each byte.
     pub const TEXT: u64 = 3;
+    /// The items of the calls of seams that came before an exit.
+    pub const CALLS: u64 = 4;
 }

@@ -74,10 +74,11 @@ impl Observer {
         self.record(name, fields);
     }
 
-    /// Adds a variant as C has it.
+    /// Adds a variant as C has it: an integer of the enum's own width.
     pub fn discriminant<T>(&mut self, place: &T, name: &str, value: i64) {
         self.locate(place);
-        self.push(Item::SIGNED, 64, value as u64);
+        let bits = if matches!(size_of::<T>(), 1..=8) { 8 * size_of::<T>() as u32 } else { 64 };
+        self.push(if value < 0 { Item::SIGNED } else { Item::UNSIGNED }, bits, value as u64 & u64::MAX >> (64 - bits));
         self.say(name);
     }
 

@@ -95,6 +95,15 @@ pub unsafe fn look_up<A: Observe, R: Clone>(number: usize, name: &str, fields: F
     answer
 }
 
+/// What the running side has called, for when it does not return.
+pub(crate) fn calls_so_far(mode: u64) -> Observer {
+    let mut observer = Observer::new(mode);
+    if let Some(seams) = unsafe { CURRENT } {
+        seams.observe(&mut observer);
+    }
+    observer
+}
+
 fn current() -> &'static Seams {
     unsafe { CURRENT }.unwrap_or_else(|| lacks("a call of a seam while the inputs are made"))
 }

@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use surety_clang::Clang;
-use surety_clang::side::{Function, Global, Host, Side, SideFile};
-use surety_ir::{Module, Program};
+use surety_clang::side::{Function, Global, Host, Modules, Side, SideFile};
+use surety_ir::Program;
 use surety_process::Scratch;
 use surety_rust::pair::{Pairs, PairsRequest, Setup, Subject};
 
@@ -28,7 +28,7 @@ pub struct Build<'a> {
 /// A side in C.
 struct Foreign<'a> {
     side: Side<'a>,
-    modules: Vec<Arc<Module>>,
+    modules: Modules,
     host: OnceLock<Result<Host, String>>,
 }
 
@@ -85,6 +85,10 @@ impl<'a> Build<'a> {
 
     pub fn is_c(&self, side: usize) -> bool {
         self.foreign[side].is_some()
+    }
+
+    pub fn errno_setter(&self, side: usize) -> Option<&str> {
+        self.foreign[side].as_ref()?.modules.errno_setter.as_deref()
     }
 
     /// For a side in C, the program that runs its drivers natively.
@@ -187,7 +191,7 @@ fn compile_c<'a>(sides: [Option<Side<'a>>; 2]) -> anyhow::Result<[Option<Foreign
 }
 
 fn program(pairs: &Pairs, foreign: &[Option<Foreign>; 2], setup: Setup) -> anyhow::Result<Arc<Program>> {
-    let foreign = foreign.each_ref().map(|side| side.as_ref().map_or(&[][..], |side| &side.modules));
+    let foreign = foreign.each_ref().map(|side| side.as_ref().map_or(&[][..], |side| &side.modules.all));
     let (modules, scopes) = pairs.modules(setup, foreign)?;
     Ok(Arc::new(Program::checked(modules, surety_engine::keeps_call).with_scopes(scopes)))
 }

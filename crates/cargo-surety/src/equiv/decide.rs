@@ -9,6 +9,7 @@ use anyhow::Context;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
+use surety_engine::c::OBJECT_SIZE_LIMIT;
 use surety_engine::{Assumption, Exploration, Gap, GapKind, Language, Place, Rules, Settings};
 use surety_ir::{Program, Scope, Symbol};
 use surety_rust::pair::{MORE_ANSWERS, Pair, Pairs, SIDES, Setup};
@@ -17,6 +18,7 @@ use surety_rust::pair::{MORE_ANSWERS, Pair, Pairs, SIDES, Setup};
 const EFFORT_AFTER_FAILURE: u64 = 300_000;
 /// How many causes a reason spells out.
 const MOST_CAUSES: usize = 2;
+const ERRNO_ASSUMPTION: &str = "`errno` is 0 on entry, and the caller does not read it";
 
 pub struct Job<'a> {
     pub arguments: &'a Arguments,
@@ -34,6 +36,8 @@ struct Globals {
     paired: u64,
     /// The side and the name of each of the others.
     unpaired: Vec<(usize, String)>,
+    /// The sides whose `errno` is among them, which needs no partner.
+    errno: Vec<usize>,
 }
 
 impl Job<'_> {
@@ -111,7 +115,12 @@ impl Job<'_> {
                 format!("the {side} side writes the global `{name}`, which has no partner; pair it under [[global]] in --config")
             }));
             doubts.extend(effect_on_std(&program, &exploration));
-            let outcome = self.judge(pair, &exploration, settings, doubts);
+            doubts.extend(used.errno.iter().filter_map(|&side| {
+                let (setter, side) = (self.build.errno_setter(side)?, SIDES[side]);
+                Some(format!("the {side} side uses `errno`, and what {setter} does to that has no model"))
+            }));
+            let mut outcome = self.judge(pair, &exploration, settings, doubts);
+            outcome.assumes.extend(used.errno.first().map(|_| ERRNO_ASSUMPTION.to_owned()));
             // What never returns from the initial values may do so from others.
             if !matches!(outcome.verdict, Verdict::Equivalent | Verdict::Vacuous)
                 || setup.globals == 0
@@ -133,6 +142,7 @@ impl Job<'_> {
             };
             match self.build.pairs.globals.iter().position(is_it) {
                 Some(bit) => globals.paired |= 1 << bit,
+                None if name == surety_clang::side::ERRNO_VARIABLE => globals.errno.push(side),
                 None => globals.unpaired.push((side, name)),
             }
         }
@@ -165,7 +175,12 @@ impl Job<'_> {
             string_bytes: by.string_bytes.then_some(within.string_bytes),
             depth: by.depth.then_some(within.depth),
         };
-        let of_engine = exploration.assumptions.iter().map(|&assumption| check::assumption(assumption).to_owned());
+        let of_engine = exploration.assumptions.iter().map(|&assumption| match assumption {
+            Assumption::AllocationSucceeds => {
+                format!("allocation succeeds, and objects are smaller than {} GiB", OBJECT_SIZE_LIMIT >> 30)
+            }
+            _ => check::assumption(assumption).to_owned(),
+        });
         let assumes = self.assumes(pair).into_iter().chain(of_engine).collect();
         Outcome { bounds: Some(bounds).filter(|bounds| *bounds != Bounds::default()), assumes, ..outcome }
     }

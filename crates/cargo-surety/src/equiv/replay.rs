@@ -131,13 +131,16 @@ pub fn classify(outcomes: [&pair::Outcome; 2], setup: Setup) -> Option<(Class, O
     match outcomes {
         [Refused, _] | [_, Refused] => None,
         [Faulted(_), _] => Some((Class::UndefinedBehaviour, Some(0))),
-        [Panicked { .. } | Aborted | Exited(_), _] if setup.where_left_returns => None,
+        [Panicked { .. } | Aborted | Exited { .. }, _] if setup.where_left_returns => None,
         [_, Faulted(_)] => Some((Class::UndefinedBehaviour, Some(1))),
-        [Panicked { .. } | Aborted, Returned { .. } | Exited(_)] => Some((Class::Panic, Some(0))),
-        [Returned { .. } | Exited(_), Panicked { .. } | Aborted] => Some((Class::Panic, Some(1))),
-        [Exited(_), Returned { .. }] => Some((Class::Exit, Some(0))),
-        [Returned { .. }, Exited(_)] => Some((Class::Exit, Some(1))),
-        [Exited(left), Exited(right)] if left != right => Some((Class::Exit, None)),
+        [Panicked { .. } | Aborted, Returned { .. } | Exited { .. }] => Some((Class::Panic, Some(0))),
+        [Returned { .. } | Exited { .. }, Panicked { .. } | Aborted] => Some((Class::Panic, Some(1))),
+        [Exited { .. }, Returned { .. }] => Some((Class::Exit, Some(0))),
+        [Returned { .. }, Exited { .. }] => Some((Class::Exit, Some(1))),
+        [Exited { status: left, .. }, Exited { status: right, .. }] if left != right => Some((Class::Exit, None)),
+        [Exited { calls: Some(left), .. }, Exited { calls: Some(right), .. }] => {
+            left.difference(right).map(|_| (Class::Calls, None))
+        }
         [Returned { items: left, .. }, Returned { items: right, .. }] => match left.difference(right)? {
             Difference::Calls => Some((Class::Calls, None)),
             Difference::Result => Some((Class::Value, None)),
@@ -170,7 +173,7 @@ pub fn describe(outcome: &pair::Outcome, other: Option<&pair::Outcome>) -> Strin
         pair::Outcome::Refused => "refuses the input".to_owned(),
         pair::Outcome::Faulted(how) => how.clone(),
         pair::Outcome::Aborted => "aborts".to_owned(),
-        pair::Outcome::Exited(status) => format!("exits with status {status}"),
+        pair::Outcome::Exited { status, text, .. } => format!("{}exits with status {status}", text.replace('\n', ", ")),
         pair::Outcome::Unlinked => "calls a function that is not defined".to_owned(),
         pair::Outcome::TimedOut => "does not end in time".to_owned(),
     }

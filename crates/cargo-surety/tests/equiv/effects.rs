@@ -1,5 +1,6 @@
 //! However a Rust function hands a value on, a change of that value is never proved harmless.
 
+use crate::support::{assert_mentions, text};
 use crate::{equiv, sandbox};
 
 /// The two sides have different letters for `LETTER`.
@@ -63,4 +64,22 @@ fn every_way_out_is_compared_or_refused() {
         "same_place EQUIVALENT",
         "Shown::either DIVERGENT",
     ]);
+}
+
+#[test]
+fn errno_is_trusted_only_where_all_that_sets_it_has_a_model() {
+    let parses =
+        "int fails(int x) { errno = 0; strtol(x ? \"99999999999999999999\" : \"9\", 0, 10); return errno == ERANGE; }";
+    let compare = |code: &str, port: &str| {
+        let code = format!("#include <errno.h>\n#include <math.h>\n#include <stdlib.h>\n{code}");
+        let port = format!("pub fn fails(x: i32) -> bool {{ {port} }}");
+        equiv(&sandbox(&[("a.c", &code), ("b.rs", &port)]), "a.c b.rs --json")
+    };
+    let proof = compare(parses, "x != 0").has_verdicts(&["fails EQUIVALENT"]).result("fails");
+    assert_mentions(&proof["assumes"].to_string(), &["`errno` is 0 on entry"]);
+    compare(parses, "false").has_verdicts(&["fails DIVERGENT"]);
+    for (setter, call) in [("`log`", "log(x)"), ("`ldexp`", "ldexp(1, x)"), ("`fmod`", "fmod(1, x)")] {
+        let run = compare(&format!("int fails(int x) {{ volatile double y = {call}; return errno; }}"), "false");
+        assert_mentions(text(&run.has_verdicts(&["fails INCONCLUSIVE"]).result("fails")["reason"]), &[setter]);
+    }
 }

@@ -9,7 +9,7 @@ const CHARACTER_TESTS: [&str; 13] = [
 ];
 const COMPARISONS: [&str; 6] = ["bcmp", "memcmp", "strcasecmp", "strcmp", "strncasecmp", "strncmp"];
 /// The function behind `errno`.
-pub(super) const ERRNO: &str = "__errno_location";
+pub(crate) const ERRNO: &str = "__errno_location";
 
 impl Linked<'_> {
     pub fn assumptions(&self) -> Vec<String> {

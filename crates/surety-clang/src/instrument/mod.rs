@@ -19,7 +19,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cpp_demangle::DemangleOptions;
 
-use self::assumptions::ERRNO;
+pub(crate) use self::assumptions::ERRNO;
 use self::function::Function;
 use self::module::{Module, Symbol};
 use self::writer::{HOOKS, Writer};

@@ -4,6 +4,7 @@
 //! The second appends a *shim* for each function that is wanted, which takes the address of each argument, so that a
 //! caller in another language needs to know neither a calling convention nor whether the function is `static`.
 
+mod errno;
 mod interface;
 mod link;
 mod shims;
@@ -35,6 +36,9 @@ const TO_TEXT: &str = "-O1 -Xclang -disable-llvm-passes -fno-strict-aliasing -fn
 /// The runtime checks what clang's own versions of these would not.
 const NOT_BUILT_IN: [&str; 8] = ["memcpy", "memmove", "memset", "abs", "labs", "llabs", "ldexp", "ldexpf"];
 
+/// The global in which the runtime keeps `errno`.
+pub const ERRNO_VARIABLE: &str = "__errno_location.error_number";
+
 /// One file of a side.
 pub struct SideFile {
     pub path: PathBuf,
@@ -48,6 +52,13 @@ pub struct Side<'a> {
     pub files: Vec<(&'a SideFile, Vec<&'a Function>, Vec<&'a Global>)>,
     /// The functions whose calls go to `__surety_seam`, with their number here and the addresses that a shim takes.
     pub seams: &'a [String],
+}
+
+/// A side built for the engine.
+pub struct Modules {
+    pub all: Vec<Arc<Module>>,
+    /// If the side uses `errno`, something that it calls which may set that unseen.
+    pub errno_setter: Option<String>,
 }
 
 /// A side built natively, as a program that loads its driver.
@@ -119,16 +130,19 @@ impl Side<'_> {
         Ok(link::without_surroundings(&Options::default().runtime(clang)?))
     }
 
-    pub fn modules(&self, runtime: &str) -> Result<Vec<Arc<Module>>, Error> {
+    pub fn modules(&self, runtime: &str) -> Result<Modules, Error> {
         let texts = self.compile(&["-gline-tables-only", "-fno-sanitize-recover=all"])?;
         if link::has_constructors(&texts) {
             let problem = "code that runs before `main` has no model".to_owned();
             return Err(Error::File { path: self.files[0].0.path.clone(), problem });
         }
         let cpp_runtime = self.has_cpp().then(|| side_runtime(self.clang)).transpose()?;
-        let texts = link::for_engine(&texts).into_iter().map(|text| stack::with_variable_arrays(&text));
+        let texts = link::for_engine(&texts);
+        let errno_setter = errno::unmodelled_setter(&texts);
+        let texts = texts.iter().map(|text| stack::with_variable_arrays(text));
         let texts = texts.chain([runtime.to_owned()]).chain(cpp_runtime.map(|text| link::cpp_for_engine(&text)));
-        texts.map(|text| Ok(Arc::new(Module::parse(text)?))).collect()
+        let all = texts.map(|text| Ok(Arc::new(Module::parse(text)?))).collect::<Result<_, Error>>()?;
+        Ok(Modules { all, errno_setter })
     }
 
     /// It traps on what the checks for undefined behaviour find, and has AddressSanitizer if that is installed.

@@ -185,7 +185,9 @@ impl<'a> Twins<'a> {
         }
         if let Some(part) = part {
             let [own, integer] = [&recipe.ty, &self.recipes[side][part].ty].map(|ty| krate.spell(ty, Style::Short));
-            self.notes.push(format!("each `{integer}` that stands for `{own}` is one of its discriminants"));
+            self.notes.push(format!(
+                "each `{integer}` that stands for `{own}` is one of its discriminants, and each of those fits it"
+            ));
         } else if let Some(Scalar::Integer { bits: ..=64, .. }) = Scalar::of(faced) {
             self.unnumbered[side].push((recipe.ty.clone(), Ty::Primitive(primitive(faced)?)));
         }

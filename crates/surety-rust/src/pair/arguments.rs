@@ -122,7 +122,10 @@ impl Passer<'_> {
         });
         Some(Passing {
             setup: Some(format!("let {name} = {}{{ return None }};", tests.collect::<String>())),
-            note: Some(format!("`{name}` is a discriminant of `{}`", self.krate.spell(parameter, Style::Short))),
+            note: Some(format!(
+                "`{name}` is a discriminant of `{}`, and each of those fits `{integer}`",
+                self.krate.spell(parameter, Style::Short)
+            )),
             ..Passing::of([name.clone()])
         })
     }

@@ -53,8 +53,12 @@ pub enum Outcome {
     Faulted(String),
     /// It called `abort`, as a failed assertion of C does.
     Aborted,
-    /// It called `exit`, with this status.
-    Exited(i32),
+    /// It ended the process. Its calls of seams are known if it did so through `exit`.
+    Exited {
+        status: i32,
+        calls: Option<Items>,
+        text: String,
+    },
     /// It called a function that its files do not define, which says nothing of the real program.
     Unlinked,
     TimedOut,
@@ -167,7 +171,8 @@ impl Run<'_> {
         let mut records = Records::read(&fs::read(&outcomes).map_err(not_started)?);
         if records.outcomes.len() < tapes.len() {
             let reported = fs::read_to_string(&report).ok().and_then(|report| last_words(&report));
-            records.outcomes.push(reported.unwrap_or_else(|| death(status, &complaint)));
+            let calls = records.calls.take();
+            records.outcomes.push(reported.unwrap_or_else(|| death(status, &complaint, calls)));
         }
         Ok(records)
     }
@@ -177,6 +182,7 @@ impl Run<'_> {
 struct Records {
     outcomes: Vec<Outcome>,
     journal: Vec<u128>,
+    calls: Option<(Items, String)>,
 }
 
 impl Records {
@@ -194,11 +200,13 @@ impl Records {
                 record::TEXT => {
                     text = String::from_utf8_lossy(&Vec::from_iter(body.iter().map(|&it| it as u8))).into_owned()
                 }
-                record::RETURNED => {
+                record::RETURNED | record::CALLS => {
                     let items = pairs.map(|&[tag, value]| Item { kind: (tag >> 32) as u32, bits: tag as u32, value });
-                    records
-                        .outcomes
-                        .push(Outcome::Returned { items: Items(items.collect()), text: std::mem::take(&mut text) });
+                    let (items, text) = (Items(items.collect()), std::mem::take(&mut text));
+                    match *kind {
+                        record::CALLS => records.calls = Some((items, text)),
+                        _ => records.outcomes.push(Outcome::Returned { items, text }),
+                    }
                 }
                 _ => records.outcomes.push(Outcome::Refused),
             }
@@ -219,7 +227,7 @@ fn last_words(report: &str) -> Option<Outcome> {
     }
 }
 
-fn death(status: ExitStatus, complaint: &str) -> Outcome {
+fn death(status: ExitStatus, complaint: &str, calls: Option<(Items, String)>) -> Outcome {
     if let Some((_, report)) = complaint.split_once("ERROR: AddressSanitizer: ") {
         return Outcome::Faulted(format!(
             "AddressSanitizer reports {}",
@@ -232,6 +240,9 @@ fn death(status: ExitStatus, complaint: &str) -> Outcome {
         Some(libc::SIGABRT) => Outcome::Aborted,
         Some(_) => Outcome::Faulted(format!("it ends with {status}")),
         None if complaint.contains("symbol lookup error") => Outcome::Unlinked,
-        None => Outcome::Exited(status.code().unwrap_or_default()),
+        None => {
+            let (calls, text) = calls.unzip();
+            Outcome::Exited { status: status.code().unwrap_or_default(), calls, text: text.unwrap_or_default() }
+        }
     }
 }

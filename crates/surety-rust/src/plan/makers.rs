@@ -31,11 +31,14 @@ impl Makers<'_> {
     pub(crate) fn draw_discriminant(&mut self, ty: &Ty, variants: &[Variant], integer: &Ty) {
         let Ok(recipe) = self.recipe(integer, None) else { return };
         let test = |variant: &Variant| {
-            format!("if $0 as i128 == (@0::{0} as i128) {{ @0::{0} }} else ", identifier(&variant.name))
+            let variant = format!("@0::{}", identifier(&variant.name));
+            let has_its_bits =
+                format!("(::core::mem::size_of::<#0>() == ::core::mem::size_of::<#1>()) & ($0 == {variant} as #1)");
+            format!("if ($0 as i128 == ({variant} as i128)) | {has_its_bits} {{ {variant} }} else ")
         };
         let code = variants.iter().map(test).collect::<String>() + "{ rt::reject() }";
         let part = Part { recipe, position: Position::Coerced, is_static: false };
-        let form = Form::new("$0", [part]).with_code(code).with_types([ty.clone()]);
+        let form = Form::new("$0", [part]).with_code(code).with_types([ty.clone(), integer.clone()]);
         for recipe in self.0.recipes.all.iter_mut().filter(|it| it.ty == *ty && matches!(it.way, Way::Forms { .. })) {
             recipe.way = Way::Forms { forms: vec![form.clone()], shallow: 1, is_apart: false };
         }

@@ -19,3 +19,4 @@ void reversed(uint16_t *p, size_t n) {
   for (size_t i = 0; i < n; i++) p[i] = copy[i];
 }
 uint8_t one_too_many(uint8_t x) { uint8_t a[x % 4 + 1], *p = a; p[3] = x; return p[3]; }
+int negative_length(int8_t n) { if (n == 0) return 0; char a[(size_t)n]; a[0] = 1; return a[0] - 1; }

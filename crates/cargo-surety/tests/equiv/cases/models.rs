@@ -8,3 +8,4 @@ pub fn eightfold(x: f64) -> f64 { x * 8.0 } //~ EQUIVALENT
 
 pub fn reversed(p: &mut [u16]) { p.reverse() } //~ EQUIVALENT
 pub fn one_too_many(x: u8) -> u8 { x } //~ DIVERGENT undefined-behaviour left
+pub fn negative_length(_: i8) -> i32 { 0 } //~ DIVERGENT undefined-behaviour left

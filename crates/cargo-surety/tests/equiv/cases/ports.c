@@ -37,3 +37,7 @@ void wrong_answer(bool yes, char *out) { answer(yes, out); }
 size_t length_or_zero(const char *s) { return s ? strlen(s) : 0; }
 bool is_missing(const char *s) { return !s || !*s; }
 size_t forgets_null(const char *s) { return strlen(s); }
+
+struct tagged { uint8_t tag; };
+bool is_bad(struct tagged *t) { return t->tag == 255; }
+bool misses_bad(struct tagged *t) { return false; }

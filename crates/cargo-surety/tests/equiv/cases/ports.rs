@@ -36,3 +36,9 @@ pub fn wrong_answer(yes: bool) -> &'static str { if yes { "ye" } else { "no" } }
 pub fn length_or_zero(s: Option<&str>) -> usize { s.map_or(0, str::len) } //~ EQUIVALENT
 pub fn is_missing(s: Option<&CStr>) -> bool { s.is_none() } //~ DIVERGENT value
 pub fn forgets_null(s: Option<&str>) -> usize { length_or_zero(s) } //~ DIVERGENT undefined-behaviour left
+
+#[repr(i8)]
+pub enum Tag { Bad = -1, Good }
+pub struct Tagged { pub tag: Tag }
+pub fn is_bad(t: &mut Tagged) -> bool { matches!(t.tag, Tag::Bad) } //~ EQUIVALENT
+pub fn misses_bad(t: &mut Tagged) -> bool { matches!(t.tag, Tag::Bad) } //~ DIVERGENT value

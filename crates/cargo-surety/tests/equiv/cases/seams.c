@@ -20,3 +20,5 @@ uint64_t through_a_pointer(uint64_t x) { uint64_t (*callee)(uint64_t) = costly; 
 
 void complain(int code) { if (code) report("bad", code); }
 void other_complaint(int code) { if (code) report("bad", code); }
+void fatal(int code) { report("bad", code); exit(2); }
+void silently_fatal(int code) { report("bad", code); exit(2); }

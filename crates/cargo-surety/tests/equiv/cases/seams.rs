@@ -23,3 +23,5 @@ pub fn through_a_pointer(x: u64) -> u64 { costly(x).wrapping_add(1) } //~ EQUIVA
 
 pub fn complain(code: i32) { if code != 0 { world::report("bad", code) } } //~ EQUIVALENT
 pub fn other_complaint(code: i32) { if code != 0 { world::report("sad", code) } } //~ DIVERGENT calls
+pub fn fatal(code: i32) { world::report("bad", code); std::process::exit(2) } //~ EQUIVALENT
+pub fn silently_fatal(_: i32) { std::process::exit(2) } //~ DIVERGENT calls
