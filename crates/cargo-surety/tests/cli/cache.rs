@@ -44,9 +44,9 @@ fn only_what_changed_is_checked_again() {
 #[test]
 fn a_proof_for_any_state_ends_when_there_are_more_states() {
     let code = "#[repr(u8)] enum Mode { Off, On }
-        pub struct Lamp(Mode);
+        pub struct Lamp(Mode, Vec<u8>);
         impl Lamp {
-            pub fn new() -> Lamp { Lamp(Mode::Off) }
+            pub fn new() -> Lamp { Lamp(Mode::Off, Vec::new()) }
             pub fn level(&self) -> u8 { [1, 2][usize::from(unsafe { *(&raw const self.0).cast::<u8>() })] }
         }";
     let sandbox = Sandbox::with(code).with_empty_cache();
