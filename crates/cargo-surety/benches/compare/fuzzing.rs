@@ -15,42 +15,45 @@ struct Case {
     version: &'static str,
     function: &'static str,
     location: &'static str,
+    /// A part of the panic's message.
+    message: &'static str,
     /// A closure from the fuzzer's input to the call.
     harness: &'static str,
 }
 
 #[rustfmt::skip]
 const CASES: [Case; 12] = [
-    case("strsim", "0.5.0", "jaro", "src/lib.rs:53", "|(a, b): (&str, &str)| strsim::jaro(a, b)"),
-    case("libm", "0.1.2", "floorf", "src/math/floorf.rs:6", "|x: f32| libm::floorf(x)"),
-    case("ipnetwork", "0.20.0", "size", "src/ipv4.rs:219",
+    case("strsim", "0.5.0", "jaro", "src/lib.rs:53", "subtract", "|(a, b): (&str, &str)| strsim::jaro(a, b)"),
+    case("libm", "0.1.2", "floorf", "src/math/floorf.rs:6", "subtract", "|x: f32| libm::floorf(x)"),
+    case("ipnetwork", "0.20.0", "size", "src/ipv4.rs:219", "multiply",
         "|(address, prefix): (u32, u8)| ipnetwork::Ipv4Network::new(address.into(), prefix).map(|net| net.size())"),
-    case("fast32", "1.0.1", "decode", "src/base32/alphabet.rs:159", "|bytes: &[u8]| fast32::base32::RFC4648.decode(bytes)"),
-    case("similar", "2.2.0", "capture_diff_slices", "src/algorithms/lcs.rs:76",
+    case("fast32", "1.0.1", "decode", "src/base32/alphabet.rs:159", "subtract",
+        "|bytes: &[u8]| fast32::base32::RFC4648.decode(bytes)"),
+    case("similar", "2.2.0", "capture_diff_slices", "src/algorithms/lcs.rs:76", "subtract",
         "|(kind, a, b): (u8, &[u8], &[u8])| {
             use similar::Algorithm::*;
             similar::capture_diff_slices([Myers, Patience, Lcs][usize::from(kind % 3)], a, b)
         }"),
-    case("num-integer", "0.1.39", "lcm", "src/lib.rs:507", "|(a, b): (i32, i32)| num_integer::lcm(a, b)"),
-    case("integer-encoding", "1.0.4", "read_varint", "src/reader.rs:27",
+    case("num-integer", "0.1.39", "lcm", "src/lib.rs:295", "divide", "|(a, b): (i32, i32)| num_integer::lcm(a, b)"),
+    case("integer-encoding", "1.0.4", "read_varint", "src/reader.rs:27", "range end",
         "|mut bytes: &[u8]| integer_encoding::VarIntReader::read_varint::<u64>(&mut bytes)"),
-    case("convert_case", "0.4.0", "to_case", "src/words.rs:97",
+    case("convert_case", "0.4.0", "to_case", "src/words.rs:97", "char boundary",
         "|(case, text): (usize, &str)| {
             let cases = convert_case::Case::all_cases();
             convert_case::Casing::to_case(text, cases[case % cases.len()])
         }"),
-    case("configparser", "3.0.2", "writes", "src/ini.rs:421",
+    case("configparser", "3.0.2", "writes", "src/ini.rs:421", "unwrap",
         "|(multiline, entries): (bool, Vec<(&str, &str, Option<String>)>)| {
             let mut ini = configparser::ini::Ini::new();
             ini.set_multiline(multiline);
             entries.into_iter().for_each(|(section, key, value)| drop(ini.set(section, key, value)));
             ini.writes()
         }"),
-    case("fluent-uri", "0.3.0", "try_from", "src/ri.rs:842",
+    case("fluent-uri", "0.3.0", "try_from", "src/ri.rs:842", "unwrap",
         "|text: &str| fluent_uri::UriRef::parse(text).map(|uri| fluent_uri::Uri::try_from(uri).is_ok()).is_ok()"),
-    case("json", "0.11.6", "fmt", "src/util/print_dec.rs:77",
+    case("json", "0.11.6", "fmt", "src/util/print_dec.rs:77", "negate",
         "|(sign, mantissa, exponent): (bool, u64, i16)| json::number::Number::from_parts(sign, mantissa, exponent).to_string()"),
-    case("delaunator", "1.0.1", "triangulate", "src/lib.rs:444",
+    case("delaunator", "1.0.1", "triangulate", "src/lib.rs:444", "unwrap",
         "|points: Vec<(f64, f64)>| {
             delaunator::triangulate(&points.into_iter().map(|(x, y)| delaunator::Point { x, y }).collect::<Vec<_>>())
         }"),
@@ -61,9 +64,10 @@ const fn case(
     version: &'static str,
     function: &'static str,
     location: &'static str,
+    message: &'static str,
     harness: &'static str,
 ) -> Case {
-    Case { package, version, function, location, harness }
+    Case { package, version, function, location, message, harness }
 }
 
 pub fn run() -> anyhow::Result<()> {
@@ -72,7 +76,7 @@ pub fn run() -> anyhow::Result<()> {
     ensure!(has_fuzzer, "this part needs cargo-fuzz: cargo install --locked cargo-fuzz");
     sandbox.write("Cargo.toml", "[package]\nname = 'host'\nedition = '2021'\n");
     sandbox.write("src/lib.rs", "");
-    write_project(&sandbox, "", "|_: u8| ()", "");
+    write_project(&sandbox, "", "|_: u8| ()", ["", ""]);
     cargo(&sandbox, &["fuzz", "build", "--sanitizer=none", "--debug-assertions"]).exits(0);
 
     let mut ratios = Vec::new();
@@ -106,7 +110,9 @@ fn time_surety(case: &Case) -> Option<f64> {
         total += seconds;
         let results = run.results();
         let mut panics = results.iter().filter_map(|result| result["panics"].as_array()).flatten();
-        if panics.any(|panic| text(&panic["location"]) == case.location) {
+        if panics
+            .any(|panic| text(&panic["location"]) == case.location && text(&panic["message"]).contains(case.message))
+        {
             return Some(total);
         }
     }
@@ -115,7 +121,8 @@ fn time_surety(case: &Case) -> Option<f64> {
 
 /// The time to build, and the median time to search.
 fn time_fuzzer(sandbox: &Sandbox, case: &Case) -> (f64, Option<f64>) {
-    write_project(sandbox, &format!("{} = '={}'", case.package, case.version), case.harness, case.location);
+    let file = case.location.split_once(':').unwrap().0;
+    write_project(sandbox, &format!("{} = '={}'", case.package, case.version), case.harness, [file, case.message]);
     cargo(sandbox, &["fetch", "--manifest-path=fuzz/Cargo.toml"]).exits(0);
     let (build, built) = timed(|| cargo(sandbox, &["fuzz", "build", "--sanitizer=none", "--debug-assertions"]));
     built.exits(0);
@@ -132,8 +139,9 @@ fn time_fuzzer(sandbox: &Sandbox, case: &Case) -> (f64, Option<f64>) {
     (build, Some(times[times.len() / 2]).filter(|time| time.is_finite()))
 }
 
-/// The fuzzer goes on past any other panic, as Surety does.
-fn write_project(sandbox: &Sandbox, dependency: &str, harness: &str, location: &str) {
+/// The fuzzer goes on past any other panic, as Surety does. A native panic may give a place in std or at the use of a
+/// macro, so no line is asked of it.
+fn write_project(sandbox: &Sandbox, dependency: &str, harness: &str, [file, message]: [&str; 2]) {
     let manifest = format!(
         "[package]\nname = 'harness'\nedition = '2021'\nmetadata.cargo-fuzz = true\n\
          [[bin]]\nname = 'harness'\npath = 'harness.rs'\n[dependencies]\nlibfuzzer-sys = '0.4'\n{dependency}\n"
@@ -144,7 +152,8 @@ fn write_project(sandbox: &Sandbox, dependency: &str, harness: &str, location: &
         r#"#![no_main]
         libfuzzer_sys::fuzz_target!(
             init: std::panic::set_hook(Box::new(|panic| {{
-                if panic.location().is_some_and(|at| format!("{{}}:{{}}", at.file(), at.line()).ends_with({location:?})) {{
+                let is_there = panic.location().is_some_and(|at| at.file().ends_with({file:?}) || at.file().contains("/library/"));
+                if is_there && panic.to_string().contains({message:?}) {{
                     eprintln!("the wanted panic");
                     std::process::abort();
                 }}
