@@ -177,7 +177,7 @@ impl Job<'_> {
         };
         let of_engine = exploration.assumptions.iter().map(|&assumption| match assumption {
             Assumption::AllocationSucceeds => {
-                format!("allocation succeeds, and objects are smaller than {} GiB", OBJECT_SIZE_LIMIT >> 30)
+                format!("allocation succeeds and stays below {} GiB", OBJECT_SIZE_LIMIT >> 30)
             }
             _ => check::assumption(assumption).to_owned(),
         });
