@@ -122,3 +122,17 @@ fn what_a_contract_leaves_open_is_listed_as_an_assumption() {
     let assumes = sandbox.verify(&[]).result("h")["assumes"].to_string();
     assert_mentions(&assumes, &["`one` frees nothing", "a real run reaches the state"]);
 }
+
+#[test]
+fn a_contract_keeps_the_order_of_temporaries_in_each_edition() {
+    let sandbox = Sandbox::with(
+        "struct Guard<'a>(&'a std::cell::Cell<u8>, u8);
+        impl Drop for Guard<'_> { fn drop(&mut self) { self.0.set(self.1) } }
+        #[kani::requires(true)]
+        fn last(flag: &std::cell::Cell<u8>) -> u8 { let _local = Guard(flag, 1); Guard(flag, 2).1 }
+        #[kani::proof]
+        fn local_goes_last() { let flag = Default::default(); last(&flag); assert!(flag.get() == 1); }",
+    );
+    sandbox.verify(&["a.rs", "--edition=2021"]).has_verdicts(&["local_goes_last VIOLATED"]);
+    sandbox.verify(&["a.rs", "--edition=2024"]).has_verdicts(&["local_goes_last PROVEN"]);
+}

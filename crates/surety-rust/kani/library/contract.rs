@@ -185,7 +185,7 @@ impl Destructor {
 
 pub fn expect_order(disorder: bool) {
     if disorder {
-        crate::internal::lacks("the order of two parameters' destructors, under a contract whose body moves one");
+        crate::internal::lacks("the order of the parameters' destructors, under a contract whose body may move one");
     }
 }
 

@@ -1,7 +1,8 @@
 //! Function contracts. The body becomes a closure between the steps of `kani::contract::Call`.
 
 use crate::function::{Attribute, Function};
-use crate::parameters::{Parameter, claim, disorder, name_wildcards, parameters, with_own_parameters};
+use crate::order::disorder;
+use crate::parameters::{Parameter, claim, name_wildcards, parameters, with_own_parameters};
 use crate::tokens::{
     code, code_at, inside, is_punct, is_word, mentions, regroup, split_list, stream, string, text, trees,
 };
@@ -68,8 +69,9 @@ fn checked_body(clauses: &[Attribute], function: &Function, body: TokenStream) -
         steps.push(code(&format!("let __kani_old_{index} = __kani_call.old(|| #0);"), &[value]));
     }
     let parameters = parameters(function, &named("ensures").map(|clause| text(&clause.arguments)).collect::<Vec<_>>());
-    steps.push(code("let __kani_disorder = #0;", &[disorder(function, &parameters, &text(&body))]));
-    let body = with_own_parameters(function, &parameters, body);
+    steps.push(code("let __kani_disorder = #0;", &[disorder(function, &parameters, &body)]));
+    // The user's own braces keep their edition's rule for when the last expression's temporaries are dropped.
+    let body = with_own_parameters(function, &parameters, regroup(&function.body, body).into());
     let claim = claim(&parameters);
     steps.push(if function.is_async {
         let annotation = written_result(function).map(|result| code(": #0", &[result])).unwrap_or_default();

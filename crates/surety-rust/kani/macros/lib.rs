@@ -10,6 +10,7 @@ mod derive;
 mod function;
 mod harness;
 mod loops;
+mod order;
 mod parameters;
 mod tokens;
 

@@ -1,7 +1,7 @@
 //! The parameters of a function with a contract: what its body may write through them, and when they are dropped.
 
 use crate::function::{Attribute, Function};
-use crate::tokens::{code, inside, is_punct, is_word, mentions, regroup, split_list, stream, text, trees, words};
+use crate::tokens::{code, inside, is_punct, is_word, mentions, regroup, split_list, stream, trees};
 use proc_macro::{Delimiter, Ident, TokenStream, TokenTree};
 
 /// What becomes of a parameter around the body.
@@ -73,41 +73,6 @@ pub fn parameters(function: &Function, postconditions: &[String]) -> Vec<Paramet
     split_list(&function.parameters).into_iter().map(read).collect()
 }
 
-/// Code for whether the body, as a closure that owns what it moves, could drop two parameters in the wrong order.
-pub fn disorder(function: &Function, parameters: &[Parameter], body: &str) -> TokenStream {
-    let (mut lets, mut tests) = (TokenStream::new(), String::from("false"));
-    // The parameters that the closure may own, and whether each is copied.
-    let mut movable = Vec::new();
-    for (index, (tokens, parameter)) in split_list(&function.parameters).into_iter().zip(parameters).enumerate() {
-        // A constant function drops none.
-        if matches!(parameter, Parameter::Plain) || function.is_const {
-            continue;
-        }
-        let (attributes, tokens) = Attribute::split(tokens);
-        let (pattern, ty) = split_parameter(tokens);
-        let destructor = match pattern {
-            [name @ TokenTree::Ident(_)] | [_, name @ TokenTree::Ident(_)] if !is_word(name, "_") => {
-                code("of(&#0)", &[name.clone().into()])
-            }
-            _ if mentions(&text(&stream(ty)), "impl") => code("Any", &[]),
-            _ => code("of_type::<#0>()", &[stream(ty)]),
-        };
-        let declare = format!("let __kani_destructor_{index} = __kani::contract::Destructor::");
-        let attributes = attributes.iter().map(|attribute| attribute.tokens.clone()).collect();
-        lets.extend(code(&format!("{declare}None; #0 {declare}#1;"), &[attributes, destructor]));
-
-        let (pattern, is_copied) = (text(&stream(pattern)), matches!(parameter, Parameter::Mutable(_)));
-        let may_move = words(&pattern).any(|word| word == "mut" || mentions(body, word));
-        // Copies are made in order, and the bindings of one pattern can get out of order among themselves.
-        let earlier = movable.iter().filter(|(_, is_too)| !(is_copied && *is_too)).map(|(earlier, _)| *earlier);
-        for other in earlier.chain((may_move && pattern.contains(',')).then_some(index)) {
-            tests += &format!(" | __kani_destructor_{other}.could_see(__kani_destructor_{index})");
-        }
-        movable.extend(may_move.then_some((index, is_copied)));
-    }
-    if tests == "false" { code(&tests, &[]) } else { code(&format!("{{ #0 {tests} }}"), &[lets]) }
-}
-
 /// Gives the body its own copy of each `mut` parameter. Clauses then see the value on entry, and assigning to it is no
 /// write outside the frame.
 pub fn with_own_parameters(function: &Function, parameters: &[Parameter], mut body: TokenStream) -> TokenStream {
@@ -138,7 +103,7 @@ pub fn with_own_parameters(function: &Function, parameters: &[Parameter], mut bo
 }
 
 /// The pattern and the type. The colon between them is the first that is not half of a `::`.
-fn split_parameter(parameter: &[TokenTree]) -> (&[TokenTree], &[TokenTree]) {
+pub fn split_parameter(parameter: &[TokenTree]) -> (&[TokenTree], &[TokenTree]) {
     let mut index = 0;
     while let Some(token) = parameter.get(index) {
         match token {

@@ -38,6 +38,7 @@ const SOURCES: &[(&str, &str)] = embedded![
     "macros/harness.rs",
     "macros/lib.rs",
     "macros/loops.rs",
+    "macros/order.rs",
     "macros/parameters.rs",
     "macros/tokens.rs",
     "replay.rs",

@@ -112,3 +112,16 @@ fn stub_may_write_a_buffer_that_it_keeps() { //~ VIOLATED assertion
     leak_written(bytes);
     if kani::mem::can_dereference(place) { assert!(unsafe { *place } == 0) }
 }
+
+#[kani::requires(true)]
+fn with_field(both: (Guard, Guard), is_early: bool) { if is_early { drop(both.1) } }
+#[kani::proof]
+fn order_of_fields_is_not_guessed() { let flag = Cell::new(0); with_field((Guard(&flag, 1), Guard(&flag, 2)), false); assert!(flag.get() == 1); } //~ UNSUPPORTED
+#[kani::requires(true)]
+fn paired<'a>(first: Guard<'a>, second: Guard<'a>) -> (Guard<'a>, Guard<'a>) { (first, second) }
+#[kani::proof]
+fn what_is_always_moved_has_no_order() { let flag = Cell::new(0); paired(Guard(&flag, 1), Guard(&flag, 2)); assert!(flag.get() == 2); } //~ PROVEN
+#[kani::requires(true)]
+fn built<'a>(mut guard: Guard<'a>, bytes: Vec<u8>) -> Guard<'a> { guard.1 = bytes[0]; guard }
+#[kani::proof]
+fn nor_has_what_is_returned() { let flag = Cell::new(0); built(Guard(&flag, 1), vec![3]); assert!(flag.get() == 3); } //~ PROVEN
