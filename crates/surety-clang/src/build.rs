@@ -45,8 +45,10 @@ const WARNINGS: [(&str, &str); 6] = [
 const NOT_BUILT_IN: [&str; 8] = ["memcpy", "mempcpy", "memmove", "memset", "bzero", "abs", "labs", "llabs"];
 const FRESH_IS_WHOLE: &str =
     "fresh memory is aligned, and no function relies on its being a whole allocation of exactly the size stated";
-const CPP_LIBRARY: &str = "iterators stay within their ranges, nothing depends on a hash or on the order of a hash \
-                           table, and each `delete` has the form and type of its `new`";
+/// What the models of libstdc++ take for granted.
+pub const CPP_LIBRARY: &str = "iterators stay within their ranges, nothing depends on a hash, on the order of a hash \
+                               table or on the calls that a set or map makes to its comparator, \
+                               and each `delete` has the form and type of its `new`";
 /// `-O1` with no passes gives lifetime markers, and leaves every check in.
 pub(crate) const TO_TEXT: [&str; 9] = [
     "-S",

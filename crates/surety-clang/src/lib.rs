@@ -17,7 +17,7 @@ mod rewrite;
 pub mod side;
 mod tokens;
 
-pub use build::{Build, Entry, Options, Prepared, Remark, Unit, compile, is_user_file, prepare};
+pub use build::{Build, CPP_LIBRARY, Entry, Options, Prepared, Remark, Unit, compile, is_user_file, prepare};
 pub use clang::Clang;
 pub use commands::Commands;
 pub use cpp_program::{cpp_runtime, is_cpp};

@@ -87,6 +87,10 @@ impl<'a> Build<'a> {
         self.foreign[side].is_some()
     }
 
+    pub fn has_cpp(&self) -> bool {
+        self.foreign.iter().flatten().any(|foreign| foreign.side.has_cpp())
+    }
+
     pub fn errno_setter(&self, side: usize) -> Option<&str> {
         self.foreign[side].as_ref()?.modules.errno_setter.as_deref()
     }

@@ -181,7 +181,8 @@ impl Job<'_> {
             }
             _ => check::assumption(assumption).to_owned(),
         });
-        let assumes = self.assumes(pair).into_iter().chain(of_engine).collect();
+        let of_library = self.build.has_cpp().then(|| surety_clang::CPP_LIBRARY.to_owned());
+        let assumes = self.assumes(pair).into_iter().chain(of_engine).chain(of_library).collect();
         Outcome { bounds: Some(bounds).filter(|bounds| *bounds != Bounds::default()), assumes, ..outcome }
     }
 

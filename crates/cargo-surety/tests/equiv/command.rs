@@ -160,6 +160,21 @@ fn cpp_may_allocate() {
 }
 
 #[test]
+fn cpp_is_not_proved_beyond_its_models() {
+    let cpp = "#include <set>\n\
+               bool before() { std::set<int> s{1}; return --s.begin() == s.end(); }\n\
+               int last() { std::set<int> s{1, 2}; return *--s.end(); }\n\
+               int negative(int n) { delete[] new int[n]; return 0; }";
+    let rust = "fn before() -> bool { true }\nfn last() -> i32 { 2 }\nfn negative(_: i32) -> i32 { 0 }";
+    let sandbox = sandbox(&[("a.cpp", cpp), ("a.rs", rust)]);
+    let run = equiv(&sandbox, "a.cpp a.rs --json");
+    run.has_verdicts(&["before DIVERGENT", "last EQUIVALENT", "negative UNSUPPORTED"]);
+    assert_mentions(&run.result("last")["assumes"].to_string(), &["each `delete` has the form and type of its `new`"]);
+    sandbox.write("a.cpp", format!("{cpp}\nvoid *operator new(std::size_t) {{ __builtin_abort(); }}"));
+    equiv(&sandbox, "a.cpp a.rs").exits(2).complains(&["own `operator new`"]);
+}
+
+#[test]
 fn a_missing_function_is_no_exit() {
     let c = "int elsewhere(int);\nint f(int x) { return elsewhere(x); }";
     let run = equiv(&sandbox(&[("a.c", c), ("a.rs", "fn f(x: i32) -> i32 { x }")]), "a.c a.rs --differential=5 --json");

@@ -8,6 +8,8 @@
 #define REPLACEABLE __attribute__((weak))
 
 REPLACEABLE void *operator new(size_t size) {
+  // This is what an array of negative length asks for.
+  if (size > __PTRDIFF_MAX__) std::__throw_bad_alloc();
   void *memory = malloc(size);
   if (!memory) std::__throw_bad_alloc();
   return memory;

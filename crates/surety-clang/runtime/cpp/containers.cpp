@@ -5,13 +5,14 @@
 #include <unordered_set>
 
 extern "C" {
+[[noreturn]] void __surety_fail(const char *kind, const char *message);
 [[noreturn]] void __surety_unsupported(const char *what);
 
 // Whether a clause or helper may look at the value of a hash.
 extern const bool __surety_sees_hashes;
 }
 
-// Sets and maps. No program can see a tree's balance, so these are plain search trees, and need no rotations. Every
+// Sets and maps. Only a comparator with effects can see a tree's balance, so these are plain search trees. Every
 // node is black but the header, whose parent, left and right are the root, the least node and the greatest.
 
 using Node = std::_Rb_tree_node_base;
@@ -25,11 +26,16 @@ static Node *furthest(Node *node, Side side) {
   return node;
 }
 
-// The next node towards `ahead`, or the header if there is none.
+// The next node towards `ahead`, or the header after the greatest.
 static Node *neighbour(const Node *node, Side ahead, Side behind) {
-  if (is_header(node)) return node->*behind;
+  const char *leaves = "an iterator leaves its set or map";
+  if (is_header(node)) {
+    if (ahead == RIGHT || !node->_M_parent) __surety_fail("bounds", leaves);
+    return node->*behind;
+  }
   if (node->*ahead) return furthest(node->*ahead, behind);
   while (!is_header(node->_M_parent) && node->_M_parent->*ahead == node) node = node->_M_parent;
+  if (ahead == LEFT && is_header(node->_M_parent)) __surety_fail("bounds", leaves);
   return node->_M_parent;
 }
 

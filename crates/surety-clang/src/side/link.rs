@@ -33,6 +33,16 @@ pub(super) fn has_constructors(modules: &[String]) -> bool {
     modules.iter().any(|module| module.contains("@llvm.global_ctors") && does_work(module))
 }
 
+/// The library would call such an operator in place of its own. Those in headers only place an object.
+pub(super) fn replaces_allocation(modules: &[String]) -> bool {
+    let is_operator = |piece: &Definition| {
+        ["_Znw", "_Zna", "_Zdl", "_Zda"].iter().any(|start| piece.name.starts_with(start))
+            && piece.text.starts_with("define ")
+            && !["_ZnwmPv", "_ZnamPv", "_ZdlPvS_", "_ZdaPvS_"].contains(&piece.name)
+    };
+    modules.iter().any(|module| pieces(module).iter().any(is_operator))
+}
+
 pub(super) fn for_engine(modules: &[String]) -> Vec<String> {
     let mut modules =
         prune(modules, &|name, is_defined| (!is_defined && is_modelled(name)).then(|| format!("{MODEL}{name}")));

@@ -132,8 +132,11 @@ impl Side<'_> {
 
     pub fn modules(&self, runtime: &str) -> Result<Modules, Error> {
         let texts = self.compile(&["-gline-tables-only", "-fno-sanitize-recover=all"])?;
-        if link::has_constructors(&texts) {
-            let problem = "code that runs before `main` has no model".to_owned();
+        let obstacle = link::has_constructors(&texts).then_some("code that runs before `main`");
+        let obstacle =
+            obstacle.or(link::replaces_allocation(&texts).then_some("a side's own `operator new` or `delete`"));
+        if let Some(obstacle) = obstacle {
+            let problem = format!("{obstacle} has no model");
             return Err(Error::File { path: self.files[0].0.path.clone(), problem });
         }
         let cpp_runtime = self.has_cpp().then(|| side_runtime(self.clang)).transpose()?;
@@ -170,7 +173,7 @@ impl Side<'_> {
         Ok(Host { program, _scratch: scratch })
     }
 
-    fn has_cpp(&self) -> bool {
+    pub fn has_cpp(&self) -> bool {
         self.files.iter().any(|file| is_cpp(&file.0.path))
     }
 
