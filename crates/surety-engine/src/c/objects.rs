@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashSet;
 use surety_ir::{Constant, Definition, Symbol};
-use surety_term::{BinaryOp, Range, Term, TestOp};
+use surety_term::{BinaryOp, Range, Term, TestOp, concrete};
 
 use super::OBJECT_SIZE_LIMIT;
 use crate::checked::{RUST_VARIABLE, unsupported};
@@ -94,7 +94,7 @@ impl<'p> Machine<'p> {
         let number = self.object_number(address);
         let number = match (self.narrowed(state, number), address) {
             (Value::Term(number), Value::Term(address)) => {
-                let exists = self.is_object(state, number);
+                let exists = self.is_only_object(state, number).unwrap_or_else(|| self.is_object(state, number));
                 if !self.decide(state, exists)? {
                     let is_null = self.terms.test_constant(TestOp::Eq, number, 0);
                     return Ok(if self.decide(state, is_null)? { Pointee::Null } else { Pointee::Unknown });
@@ -323,6 +323,16 @@ impl<'p> Machine<'p> {
         let is_named = |symbol: &Symbol| !program.name(*symbol).starts_with(|first: char| first.is_ascii_digit());
         let globals = (0..program.symbol_count()).map(Symbol).filter(|&symbol| !program.is_function(symbol));
         self.c.addressable.get_or_insert_with(|| globals.filter(is_named).collect())
+    }
+
+    /// The test for a pointer that is null or in one object. That for all objects grows with the program.
+    fn is_only_object(&mut self, state: &State<'p>, number: Term) -> Option<Term> {
+        let range = self.solver.range(&self.terms, &state.path, number);
+        let has_the_bits = range.min() == 0 && range.known_zeros() | range.max() == concrete::mask(range.bits());
+        let only = has_the_bits.then(|| self.terms.constant(self.terms.bits(number), range.max()))?;
+        let (is_null, is_there) = (self.terms.test_constant(TestOp::Eq, number, 0), self.terms.eq(number, only));
+        let is_either = self.terms.or(is_null, is_there);
+        (self.is_object(state, only) == Term::TRUE && self.always_holds(state, is_either)).then_some(is_there)
     }
 
     fn is_object(&mut self, state: &State<'p>, number: Term) -> Term {
