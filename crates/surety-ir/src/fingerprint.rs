@@ -5,7 +5,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::module::{Kind, line_end};
 use crate::program::demangle;
@@ -47,6 +47,18 @@ impl Program {
             memo.search(self, entry);
         }
         memo.finished[&entry]
+    }
+
+    /// The symbols that the fingerprint of `entry` covers. It goes by the text, so inlining hides none.
+    pub fn reachable(&self, entry: Symbol) -> Vec<Symbol> {
+        let mut memo = self.fingerprints.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut pending, mut seen) = (vec![entry], FxHashSet::default());
+        while let Some(symbol) = pending.pop() {
+            if seen.insert(symbol) {
+                pending.extend(memo.outline(self, symbol).references);
+            }
+        }
+        seen.into_iter().collect()
     }
 }
 

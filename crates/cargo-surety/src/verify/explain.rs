@@ -3,6 +3,7 @@
 use super::decide::Job;
 use super::report::Verdict;
 use crate::check::Limits;
+use std::collections::HashSet;
 use surety_clang::display_name;
 use surety_engine::c::OBJECT_SIZE_LIMIT;
 use surety_engine::{Assumption, Exploration, Gap, GapKind, Limit};
@@ -73,7 +74,11 @@ pub fn assumptions(exploration: &Exploration, job: &Job) -> Vec<String> {
         "overflow" => "signed arithmetic wraps".to_owned(),
         kind => format!("no `{kind}` failure happens"),
     }));
-    let stubs = job.build.stubs.iter().filter(|(function, _)| *function != job.entry.name);
+    let entry = job.program.lookup(&job.entry.symbol).filter(|_| !job.build.stubs.is_empty());
+    let reached = entry.into_iter().flat_map(|entry| job.program.reachable(entry));
+    let reached: HashSet<String> = reached.map(|symbol| surety_clang::display_name(job.program.name(symbol))).collect();
+    let stubs =
+        job.build.stubs.iter().filter(|(function, _)| *function != job.entry.name && reached.contains(function));
     assumed.extend(stubs.map(|(function, has_body)| {
         let evidence = if *has_body { "which has a result of its own" } else { "and there is no body to check" };
         format!("`{function}` meets its contract, {evidence}")

@@ -102,6 +102,20 @@ fn a_capped_loop_is_undecided() {
 }
 
 #[test]
+fn only_the_contracts_that_can_be_called_are_assumed() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.c",
+        "int called(void) __CPROVER_ensures(1);\nint pointed_to(void) __CPROVER_ensures(1);\n\
+         int unused(void) __CPROVER_ensures(1);\nint (*const table[])(void) = {pointed_to};\n\
+         static int helper(int at) { return table[at](); }\nint main(void) { called(); helper(0); }",
+    );
+    let assumes = sandbox.surety(&["verify", "--json", "a.c"]).exits(0).result("main")["assumes"].to_string();
+    assert_mentions(&assumes, &["`called` meets", "`pointed_to` meets"]);
+    assert!(!assumes.contains("unused"), "{assumes}");
+}
+
+#[test]
 fn files_are_linked_and_take_flags() {
     let sandbox = Sandbox::new();
     sandbox.write("my headers/half.h", "int half(int x) __CPROVER_ensures(__CPROVER_return_value == x / PARTS);");
