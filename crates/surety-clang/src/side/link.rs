@@ -113,9 +113,11 @@ fn is_modelled(name: &str) -> bool {
 /// A signature with a name for each parameter.
 fn numbered(signature: &str) -> String {
     let (head, parameters) = signature.split_once('(').unwrap_or((signature, ""));
+    // Newer versions of clang start a declaration with its debug information.
+    let head: Vec<&str> = head.split(' ').filter(|word| !word.starts_with('!') && *word != "dso_local").collect();
     let named =
         text::split(parameters).into_iter().enumerate().map(|(index, parameter)| format!("{parameter} %p{index}"));
-    format!("{}({})", head.trim_start_matches("dso_local "), named.collect::<Vec<_>>().join(", "))
+    format!("{}({})", head.join(" "), named.collect::<Vec<_>>().join(", "))
 }
 
 /// Keeps what the shims lead to. `new_name` is told whether some file defines the name.
@@ -179,4 +181,13 @@ fn pieces(mut module: &str) -> Vec<Definition<'_>> {
         module = rest;
     }
     pieces
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_declaration_with_debug_information_becomes_a_definition() {
+        let signature = "!dbg !281 dso_local void @__assert_fail(ptr noundef, i32)";
+        assert_eq!(super::numbered(signature), "void @__assert_fail(ptr noundef %p0, i32 %p1)");
+    }
 }
