@@ -89,9 +89,10 @@ fn starts_call(token: &TokenTree) -> bool {
     inside(token, Delimiter::Parenthesis).is_some() || is_punct(token, ':')
 }
 
-/// Whether the variable is the block's value.
+/// Whether the variable is the block's value. A `let` may give its name to another, unless that is `self`.
 fn ends_in(tokens: &[TokenTree], name: &str) -> bool {
     match tokens {
+        _ if name != "self" && tokens.iter().any(|token| is_word(token, "let")) => false,
         [last] => is_word(last, name),
         [.., before, last] => is_punct(before, ';') && is_word(last, name),
         [] => false,

@@ -125,3 +125,7 @@ fn what_is_always_moved_has_no_order() { let flag = Cell::new(0); paired(Guard(&
 fn built<'a>(mut guard: Guard<'a>, bytes: Vec<u8>) -> Guard<'a> { guard.1 = bytes[0]; guard }
 #[kani::proof]
 fn nor_has_what_is_returned() { let flag = Cell::new(0); built(Guard(&flag, 1), vec![3]); assert!(flag.get() == 3); } //~ PROVEN
+#[kani::requires(true)]
+fn shadowed(mut first: Guard, second: Guard) -> u8 { let first = 0; first }
+#[kani::proof]
+fn a_namesake_is_not_the_parameter() { let flag = Cell::new(0); shadowed(Guard(&flag, 1), Guard(&flag, 2)); assert!(flag.get() == 2); } //~ UNSUPPORTED
