@@ -76,7 +76,7 @@ pub fn assumptions(exploration: &Exploration, job: &Job) -> Vec<String> {
     }));
     let entry = job.program.lookup(&job.entry.symbol).filter(|_| !job.build.stubs.is_empty());
     let reached = entry.into_iter().flat_map(|entry| job.program.reachable(entry));
-    let reached: HashSet<String> = reached.map(|symbol| surety_clang::display_name(job.program.name(symbol))).collect();
+    let reached: HashSet<String> = reached.map(|symbol| display_name(job.program.name(symbol))).collect();
     let stubs =
         job.build.stubs.iter().filter(|(function, _)| *function != job.entry.name && reached.contains(function));
     assumed.extend(stubs.map(|(function, has_body)| {

@@ -14,9 +14,9 @@ const ABORTING: [&str; 4] =
     ["__assert_fail", "__assert_rtn", "_ZSt21__glibcxx_assert_failPKciS0_S0_", "_ZSt9terminatev"];
 
 /// A function or a variable.
-struct Definition<'t> {
-    name: &'t str,
-    text: &'t str,
+pub(super) struct Definition<'t> {
+    pub name: &'t str,
+    pub text: &'t str,
 }
 
 /// Those that only set up C++'s standard streams are of no account, since a use of the streams has no model.
@@ -171,7 +171,7 @@ fn mentions(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The module's definitions and declarations. Each other line is a piece with no name.
-fn pieces(mut module: &str) -> Vec<Definition<'_>> {
+pub(super) fn pieces(mut module: &str) -> Vec<Definition<'_>> {
     let mut pieces = Vec::new();
     while !module.is_empty() {
         let ending = if module.starts_with("define ") { "\n}\n" } else { "\n" };
